@@ -1,0 +1,257 @@
+"""A normal form: any expression as a rational function of symbols and of function values.
+
+Function values that are related by a known identity are written in terms of one of them, so that an
+equation between special functions becomes one between polynomials. Each rewrite holds wherever the
+expression is defined and the facts hold.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import sympy
+from flint import fmpq, fmpq_mat, fmpz
+from sympy import Dummy, Expr, Rational, S, exp, gamma, log
+
+from symbayes.algebra.facts import Facts
+from symbayes.symbolic import functions as fn
+from symbayes.symbolic.logic import NONNEGATIVE, NONPOSITIVE, within
+from symbayes.symbolic.values import power, replace
+
+_LONGEST_SHIFT = 200
+_HIGHEST_POWER = 400
+
+
+class NormalForms:
+    """`meanings` says which function value each new variable stands for, and `identities` which rewrites were used."""
+
+    def __init__(self, facts: Facts) -> None:
+        self.facts = facts
+        self.meanings: dict[Dummy, Expr] = {}
+        self.arguments: dict[Dummy, tuple[Any, tuple[Expr, ...]]] = {}
+        self.identities: dict[str, None] = {}
+        self._variables: dict[tuple[Any, tuple[Expr, ...]], Dummy] = {}
+        self._done: dict[Expr, Expr] = {}
+
+    def of_all(self, exprs: Sequence[Expr]) -> list[Expr]:
+        forms = [self.of(S(expr)) for expr in exprs]
+        relations = self._exponential_relations()
+        for variable, (function, args) in list(self.arguments.items()):
+            self.arguments[variable] = function, tuple(arg.xreplace(relations) for arg in args)
+        return [form.xreplace(relations) for form in forms]
+
+    def meaning(self, form: Expr) -> Expr:
+        return replace(form, self.meanings)
+
+    def of(self, expr: Expr) -> Expr:
+        if expr.is_Rational or expr.is_Symbol:
+            return expr
+        if expr not in self._done:
+            self._done[expr] = self._rewrite(expr)
+        return self._done[expr]
+
+    def value_of(self, function: Any, *args: Expr) -> Expr:
+        """The variable for a function's value at arguments that are in normal form."""
+        key = function, tuple(arg if arg.is_Atom else sympy.cancel(arg) for arg in args)
+        if key not in self._variables:
+            shown = [self.meaning(arg) for arg in args]
+            variable = self._variables[key] = Dummy(f"v{len(self._variables)}", real=True)
+            self.arguments[variable] = key
+            self.meanings[variable] = (
+                function if not args else power(*shown) if function is sympy.Pow else fn.call(function, *shown)
+            )
+        return self._variables[key]
+
+    def _rewrite(self, expr: Expr) -> Expr:
+        if expr.is_Add or expr.is_Mul:
+            return expr.func(*map(self.of, expr.args))
+        if isinstance(expr, fn.Held):
+            return self.of(expr.args[0])
+        if expr.is_Pow:
+            return self._power(*expr.args)
+        if expr is S.Exp1 or isinstance(expr, exp):
+            return self._exponential(self.of(expr.as_base_exp()[1]))
+        if isinstance(expr, log):
+            return self._logarithm(self.of(expr.args[0]))
+        if isinstance(expr, fn.Binder | fn.Reduction) or not expr.args:
+            return self.value_of(expr)
+        if (resolved := self.facts.resolve(expr)) != expr:
+            return self.of(resolved)
+        rule = _IDENTITIES.get(type(expr))
+        args = [self.meaning(self.of(arg)) if arg.has(fn.Held) else arg for arg in expr.args]
+        if rule and (other := rule[1](self.facts, *args)) is not None and other != expr:
+            self.identities[rule[0]] = None
+            return self.of(other)
+        return self.value_of(expr.func, *map(self.of, expr.args))
+
+    def _power(self, base: Expr, exponent: Expr) -> Expr:
+        form = self.of(base)
+        if exponent.is_Integer and abs(exponent) <= _HIGHEST_POWER:
+            return form**exponent
+        if self.facts.positive(base):
+            return self._exponential(self.of(exponent) * self._logarithm(form))
+        if exponent.is_Rational and exponent.q > 1 and abs(exponent.p) <= _HIGHEST_POWER and exponent.q <= 12:
+            return self.value_of(sympy.Pow, form, Rational(1, exponent.q)) ** exponent.p
+        whole, rest = exponent.as_coeff_Add()
+        if whole.is_Integer and 0 < whole <= _HIGHEST_POWER and self.facts.nonnegative(rest):
+            return form**whole * self._power(base, rest)
+        return self.value_of(sympy.Pow, form, self.of(exponent))
+
+    def _exponential(self, form: Expr) -> Expr:
+        return S.One if sympy.cancel(form) == 0 else self.value_of(exp, form)
+
+    def _logarithm(self, form: Expr) -> Expr:
+        """The logarithm of a product is the sum of those of its factors, as far as their signs are known."""
+        total, rest = S.Zero, S.One
+        for factor in sympy.Mul.make_args(sympy.factor(form)):
+            base, exponent = factor.as_base_exp()
+            signs = self.facts.sign(self.meaning(base))
+            if not (within(signs, NONNEGATIVE) or within(signs, NONPOSITIVE)) or base == 0:
+                rest *= factor
+                continue
+            if not within(signs, NONNEGATIVE):
+                base, rest = -base, rest * (-1) ** exponent
+            if base.is_Rational:
+                total += exponent * (self._integer_logarithm(base.p) - self._integer_logarithm(base.q))
+            elif self.arguments.get(base, (None,))[0] is exp:
+                total += exponent * self.arguments[base][1][0]
+            else:
+                total += exponent * self.value_of(log, base)
+        self.identities["the laws of logarithms and powers"] = None
+        return total if rest == 1 else total + self.value_of(log, rest)
+
+    def _integer_logarithm(self, number: int) -> Expr:
+        factors = fmpz(number).factor_smooth(20) if number.bit_length() < 20_000 else [(number, 1)]
+        return sympy.Add(*(int(count) * self.value_of(log, S(int(prime))) for prime, count in factors))
+
+    def _exponential_relations(self) -> dict[Dummy, Expr]:
+        """Each exponential as a product of powers of as few as possible, by linear algebra on the exponents."""
+        exponentials = {v: args[0] for v, (function, args) in self.arguments.items() if function is exp}
+        if not exponentials:
+            return {}
+        used = set().union(*(exponent.free_symbols for exponent in exponentials.values()))
+        logs = [v for v, (f, args) in self.arguments.items() if f is log and v in used and self.facts.positive(self.meaning(args[0]))]
+        order = sorted(exponentials, key=lambda v: sympy.count_ops(exponentials[v]))
+        columns = logs + [exponentials[v] for v in order]
+        basis, shares = _linear_relations(columns)
+        relations = {}
+        tame = [j for j in range(len(logs), len(columns)) if all(s.q <= 12 and abs(s.p) <= _HIGHEST_POWER for s in shares[j])]
+        steps = [math.lcm(*(shares[j][i].q for j in tame)) for i in range(len(basis))]
+        for j in tame:
+            factors = []
+            for share, step, column in zip(shares[j], steps, basis, strict=True):
+                if share and column < len(logs):
+                    base = self.arguments[logs[column]][1][0]
+                    whole, part = divmod(share * step, step)
+                    factors += [base**whole, self.value_of(sympy.Pow, base, Rational(1, step)) ** part if part else 1]
+                elif share:
+                    factors.append(self.value_of(exp, columns[column] / step) ** (share * step))
+            relations[order[j - len(logs)]] = sympy.Mul(*factors)
+        return relations
+
+
+def _linear_relations(columns: list[Expr]) -> tuple[list[int], list[list[Rational]]]:
+    """The first of these rational functions that span the rest over the rationals, and each one's coordinates."""
+    fractions = [sympy.fraction(sympy.cancel(column)) for column in columns]
+    common = sympy.lcm_list([denominator for _, denominator in fractions])
+    vectors = [sympy.expand(top * sympy.cancel(common / bottom)).as_coefficients_dict() for top, bottom in fractions]
+    terms = list(dict.fromkeys(term for vector in vectors for term in vector))
+    matrix, rank = fmpq_mat([[fmpq(int(S(v.get(t, 0)).p), int(S(v.get(t, 0)).q)) for v in vectors] for t in terms]).rref()
+    basis = [next(j for j in range(len(columns)) if matrix[i, j]) for i in range(rank)]
+    return basis, [[Rational(int(matrix[i, j].p), int(matrix[i, j].q)) for i in range(rank)] for j in range(len(columns))]
+
+
+def _shift(facts: Facts, x: Expr) -> int:
+    """-1 or 1 if a positive `x` is a step from the least positive number that differs from it by an integer."""
+    offset = x.as_coeff_Add()[0]
+    if abs(offset) > _LONGEST_SHIFT or not facts.positive(x):
+        return 0
+    return 1 if offset < 0 else -1 if offset >= 1 and facts.positive(x - 1) else 0
+
+
+def _gamma(facts: Facts, x: Expr) -> Expr | None:
+    step = _shift(facts, x)
+    return {0: None, 1: fn.call(gamma, x + 1) / x, -1: (x - 1) * fn.call(gamma, x - 1) if step else None}[step]
+
+
+def _binomial(facts: Facts, n: Expr, k: Expr) -> Expr | None:
+    if k.is_Integer and 0 <= k <= _LONGEST_SHIFT:
+        return sympy.Mul(*((n - i) / (i + 1) for i in range(k)))
+    if not facts.positive(n + 1, k + 1, n - k + 1):
+        return None
+    return fn.call(gamma, n + 1) / (fn.call(gamma, k + 1) * fn.call(gamma, n - k + 1))
+
+
+def _beta(facts: Facts, a: Expr, b: Expr) -> Expr | None:
+    return fn.call(gamma, a) * fn.call(gamma, b) / fn.call(gamma, a + b) if facts.positive(a, b) else None
+
+
+def _betainc(facts: Facts, a: Expr, b: Expr, x: Expr) -> Expr | None:
+    if x in (0, 1) or (a == b and x == fn.HALF):
+        return x
+    if a == 1 or b == 1:
+        return power(x, a) if b == 1 else 1 - power(1 - x, b)
+    if step := _shift(facts, a):
+        low = a + min(step, 0)
+        return fn.betainc(a + step, b, x) + step * power(x, low) * power(1 - x, b) / (low * fn.beta(low, b))
+    if step := _shift(facts, b):
+        low = b + min(step, 0)
+        return fn.betainc(a, b + step, x) - step * power(x, a) * power(1 - x, low) / (low * fn.beta(a, low))
+    mirror = sympy.expand(1 - x)
+    return 1 - fn.betainc(b, a, mirror) if _key(mirror, b) < _key(sympy.expand(x), a) else None
+
+
+def _key(*exprs: Expr) -> Any:
+    return [sympy.default_sort_key(expr) for expr in exprs]
+
+
+def _gammap(facts: Facts, a: Expr, x: Expr) -> Expr | None:
+    if a == 1 or x == 0:
+        return 1 - exp(-x)
+    if a == fn.HALF:
+        return sympy.erf(sympy.sqrt(x))
+    step = _shift(facts, a)
+    low = a + min(step, 0)
+    return fn.gammap(a + step, x) + step * power(x, low) * exp(-x) / fn.call(gamma, low + 1) if step else None
+
+
+def _phi(_: Facts, x: Expr) -> Expr | None:
+    numerator, denominator = sympy.fraction(sympy.cancel(x))
+    if numerator == 0:
+        return fn.HALF
+    return 1 - fn.Phi(-numerator / denominator) if numerator.could_extract_minus_sign() else None
+
+
+def _hyp1f1(facts: Facts, a: Expr, b: Expr, z: Expr) -> Expr | None:
+    if z == 0 or a == 0 or a == b:
+        return exp(z) if a == b else S.One
+    return exp(z) * fn.hyp1f1(b - a, b, -z) if z.could_extract_minus_sign() and facts.positive(b) else None
+
+
+def _hyp2f1(facts: Facts, a: Expr, b: Expr, c: Expr, z: Expr) -> Expr | None:
+    for first, second in ((a, b), (b, a)):
+        if first.is_Integer and -_LONGEST_SHIFT <= first <= 0 and facts.positive(c):
+            terms = [S.One]
+            for j in range(-first):
+                terms.append(terms[-1] * (first + j) * (second + j) * z / ((c + j) * (j + 1)))
+            return sympy.Add(*terms)
+        if first == c and facts.positive(1 - z):
+            return power(1 - z, -second)
+    return S.One if z == 0 else fn.hyp2f1(b, a, c, z) if _key(b) < _key(a) else None
+
+
+_GAMMA, _NORMAL = "the recurrence of the gamma function", "the symmetry of the normal distribution function"
+_IDENTITIES: dict[Any, tuple[str, Callable[..., Expr | None]]] = {
+    gamma: (_GAMMA, _gamma),
+    sympy.factorial: (_GAMMA, lambda _, n: fn.call(gamma, n + 1)),
+    sympy.binomial: ("binomial coefficients as ratios of gamma functions", _binomial),
+    sympy.beta: ("the beta function as a ratio of gamma functions", _beta),
+    fn.betainc: ("the symmetry and recurrences of the incomplete beta function", _betainc),
+    fn.gammap: ("the recurrence of the incomplete gamma function", _gammap),
+    fn.gammaq: ("the recurrence of the incomplete gamma function", lambda _, a, x: 1 - fn.gammap(a, x)),
+    fn.Phi: (_NORMAL, _phi),
+    sympy.erf: (_NORMAL, lambda _, x: 2 * fn.Phi(sympy.sqrt(2) * x) - 1),
+    sympy.erfc: (_NORMAL, lambda _, x: 2 * fn.Phi(-sympy.sqrt(2) * x)),
+    fn.hyp1f1: ("Kummer's transformation", _hyp1f1),
+    fn.hyp2f1: ("the series of the hypergeometric function", _hyp2f1),
+}

@@ -1,0 +1,194 @@
+"""The search for a certificate: split on signs until the clauses are used up, and close each branch by an identity."""
+
+from collections.abc import Callable, Iterator
+from itertools import combinations, islice
+
+from flint import acb, ctx, fmpq, fmpq_poly
+from sympy import Expr
+
+from symbayes.algebra.checker import (
+    Certificate,
+    Clash,
+    Identity,
+    Known,
+    Split,
+    given_signs,
+    product_signs,
+    refutes,
+    remainder,
+    term_signs,
+)
+from symbayes.algebra.encoding import Encoding
+from symbayes.algebra.slack import Frame, frames, starting_frame
+from symbayes.limits import checkpoint
+from symbayes.symbolic.logic import (
+    ANY,
+    FALSE,
+    NEGATIVE,
+    NONNEGATIVE,
+    NONZERO,
+    POSITIVE,
+    TRUE,
+    ZERO,
+    Proposition,
+    Relation,
+    disjuncts,
+    relations,
+    times,
+)
+
+Closed = tuple[Certificate, frozenset[int]]  # with the polynomials whose signs it depends on
+_SINGLE = (POSITIVE, NEGATIVE, ZERO)
+_DEEPEST_CUT = 7
+_CUTS_PER_LEAF = 150
+
+
+class Search:
+    """After a failure, `point` may hold values of the variables that satisfy every clause."""
+
+    def __init__(self, encoding: Encoding) -> None:
+        self.encoding = encoding
+        self.polynomials = encoding.polynomials
+        self.point: list[Expr] | None = None
+        self._cuts_left = 0
+
+    def certificate(self) -> Certificate | None:
+        known = given_signs(self.encoding.problem)
+        if 0 in known.values():
+            return Clash(0)
+        closed = self._branch(known, list(enumerate(self.encoding.clauses)), True)
+        return closed and closed[0]
+
+    def _branch(self, known: Known, clauses: list[tuple[int, Proposition]], fresh: bool) -> Closed | None:
+        checkpoint()
+        rest = [(number, left) for number, clause in clauses if (left := remainder(clause, known)) != TRUE]
+        for number, clause in rest:
+            if clause == FALSE:
+                return Clash(number), frozenset(i for r in relations(self.encoding.clauses[number]) for i in r.left)
+        if fresh and (closed := self._identity(known, 0)):
+            return closed
+        if not rest:
+            return self._leaf(known)
+        _, clause = min(rest, key=lambda item: len(disjuncts(item[1])))
+        index, signs = self._question(next(relations(clause)), known)
+        possible = known.get(index, ANY)
+        cases = [case for case in (possible & ~signs, possible & signs) if case]
+        return self._split(known, index, cases, lambda more: self._branch(more, rest, True))
+
+    def _question(self, relation: Relation, known: Known) -> tuple[int, int]:
+        """A factor of the relation to split on, and the signs on one side of the split."""
+        doubtful = sorted((i for i in relation.left if known.get(i, ANY) not in _SINGLE), key=lambda i: len(self.polynomials[i]))
+        if len(doubtful) == 1:
+            others = product_signs([i for i in relation.left if i != doubtful[0]], known)
+            return doubtful[0], times(relation.signs, others)
+        return doubtful[0], next(s for s in _SINGLE if s & known.get(doubtful[0], ANY))
+
+    def _split(self, known: Known, index: int, cases: list[int], close: Callable[[Known], Closed | None]) -> Closed | None:
+        branches, used = [], frozenset([index])
+        for signs in cases:
+            closed = close({**known, index: signs})
+            if closed is None or index not in closed[1]:  # a branch that ignores the split closes them all
+                return closed
+            branches.append((signs, closed[0]))
+            used |= closed[1]
+        return Split(index, tuple(branches)), used
+
+    def _identity(self, known: Known, detours: int) -> Closed | None:
+        for frame in islice(frames(starting_frame(self.polynomials, known), detours), 300):
+            if (identity := frame.contradiction()) and (closed := self._checked(identity, known)):
+                return closed
+        return None
+
+    def _checked(self, identity: Identity | None, known: Known) -> Closed | None:
+        if identity is None or not refutes(identity, self.polynomials, known):
+            return None
+        degrees = identity.vanishing.degrees()
+        return identity, frozenset(index for (index, _), degree in zip(identity.slots, degrees, strict=True) if degree > 0)
+
+    def _leaf(self, known: Known) -> Closed | None:
+        """No clause is left, and no identity was plain: try harder, on the facts that matter."""
+        self._cuts_left = 24
+        if closed := self._identity(known, 1) or self._cut(known, 4, strictness_only=True):
+            return closed
+        from symbayes.algebra import solver  # z3 is slow to load, and most proofs never need it
+
+        advice = solver.advice(self.polynomials, known, self.encoding.integers, 3)
+        if advice.point is not None:
+            self.point = advice.point
+            return None
+        known = advice.facts
+        if closed := self._identity(known, 3):
+            return closed
+        for degree in (1, 2, 3, 4):
+            if closed := self._checked(solver.combination(self.polynomials, known, degree), known):
+                return closed
+            self._cuts_left = _CUTS_PER_LEAF * degree
+            if closed := self._cut(known, (2, 4, _DEEPEST_CUT, 4 * _DEEPEST_CUT)[degree - 1], strictness_only=False):
+                return closed
+        return None
+
+    def _cut(self, known: Known, depth: int, strictness_only: bool) -> Closed | None:
+        """Split on a sign that no clause asks about."""
+        self._cuts_left -= 1
+        if not depth or self._cuts_left < 0:
+            return None
+
+        def close(more: Known) -> Closed | None:
+            return self._identity(more, int(not strictness_only)) or self._cut(more, depth - 1, strictness_only)
+
+        *_, frame = frames(starting_frame(self.polynomials, known), 0)
+        candidates = self._weak(frame, known) if strictness_only else self._promising(frame, known)
+        for index in islice(dict.fromkeys(i for i in candidates if known.get(i, ANY) not in _SINGLE), 1 if depth > 2 else 3):
+            if closed := self._split(known, index, [s for s in _SINGLE if s & known.get(index, ANY)], close):
+                return closed
+        return None
+
+    def _weak(self, frame: Frame, known: Known) -> Iterator[int]:
+        """The non-negative quantities in a fact that can only hold if some of them are zero."""
+        for fact in frame.facts:
+            if term_signs(fact.image, frame.signs) & fact.signs == ZERO != term_signs(fact.image, frame.signs):
+                degrees = fact.image.degrees()
+                yield from (slot[0] for slot, signs, d in zip(frame.slots, frame.signs, degrees, strict=False) if d > 0 and signs == NONNEGATIVE)
+        yield from (i for i, signs in known.items() if signs == NONZERO)
+
+    def _promising(self, frame: Frame, known: Known) -> Iterator[int]:
+        yield from self._weak(frame, known)
+        count = self.encoding.ring.nvars()
+        for index in known:
+            yield from self._near_roots(index) if index >= count else ()
+        for fact in sorted(frame.facts, key=lambda f: -f.image.total_degree()):
+            live = [i for i, d in enumerate(fact.image.degrees()) if d > 0 and frame.signs[i] != ZERO]
+            yield from self._completed_squares(fact.slot[0])
+            yield from (frame.slots[i][0] for i in live if frame.signs[i] in (ANY, NONZERO))
+            values = [self.polynomials[frame.slots[i][0]] * (-1 if frame.slots[i][1] else 1) for i in live]
+            for a, b in combinations([*values, self.encoding.ring.constant(1)], 2):
+                yield from (i for i, _ in self.encoding.factors(a - b)[1]) if a != b else ()
+
+    def _completed_squares(self, index: int) -> Iterator[int]:
+        """A quadratic is simplest in terms of its own derivative."""
+        polynomial = self.polynomials[index]
+        for position, degree in enumerate(polynomial.degrees()):
+            if degree == 2 and polynomial.derivative(position).derivative(position).is_constant():
+                yield from (i for i, _ in self.encoding.factors(polynomial.derivative(position))[1])
+
+    def _near_roots(self, index: int) -> Iterator[int]:
+        """A polynomial in one variable shows its sign between the real parts of its roots."""
+        polynomial = self.polynomials[index]
+        used = [i for i, degree in enumerate(polynomial.degrees()) if degree > 0]
+        if len(used) != 1 or not 2 < polynomial.total_degree() < 200:
+            return
+        single = fmpq_poly([0])
+        for exponents, coefficient in polynomial.terms():
+            single[int(exponents[used[0]])] = coefficient
+        with ctx.workprec(300):
+            roots = sorted((root for root, _ in single.complex_roots()), key=lambda z: float(abs(z.imag).mid()))
+            cuts = [cut for root in roots[:8] for cut in _cuts_near(root)]
+        for cut in cuts:
+            yield self.encoding.factors(self.encoding.ring.gen(used[0]) - cut)[1][0][0]
+
+
+def _cuts_near(root: acb) -> list[fmpq]:
+    if root.imag.is_zero():
+        return []
+    bits = max(int(-1.5 * float(abs(root.imag).mid().log())), 0) + 4
+    return [fmpq((root.real.mid() * 2**bits).floor().mid().fmpq().floor(), 2**bits)]

@@ -1,0 +1,159 @@
+"""Finding identities by a change of variables.
+
+A fact `x < y` becomes `y = x + s` with s positive, and a fact `x < 1` becomes `1 = x + s`. When enough
+facts have become variables, another fact's terms often all have the sign that it must not have.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from flint import fmpq_mpoly_ctx
+
+from symbayes.algebra.checker import Identity, Known, Polynomial, term_signs
+from symbayes.algebra.encoding import coefficients
+from symbayes.limits import checkpoint
+from symbayes.symbolic.logic import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, ZERO, flipped, within
+
+_SPARE = 8  # variables kept free for facts of the kind x < 1
+_MOST_TERMS = 30_000
+
+
+@dataclass(frozen=True)
+class Fact:
+    """`scale` times the polynomial at `slot` is `image`, in the frame's variables. `scale` is positive."""
+
+    slot: tuple[int, bool]
+    signs: int
+    image: Polynomial
+    scale: Polynomial
+
+
+@dataclass(frozen=True)
+class Frame:
+    """Variables that each stand for a polynomial of the problem, and the other facts in terms of them."""
+
+    slots: tuple[tuple[int, bool], ...]
+    signs: tuple[int, ...]
+    facts: tuple[Fact, ...]
+
+    def contradiction(self) -> Identity | None:
+        for fact in self.facts:
+            if not term_signs(fact.image, self.signs) & fact.signs and term_signs(fact.scale, self.signs) == POSITIVE:
+                ring = fact.image.context()
+                slots = [*self.slots, *[self.slots[0]] * (ring.nvars() - len(self.slots))]
+                return Identity((*slots[:-1], fact.slot), fact.scale * ring.gen(ring.nvars() - 1) - fact.image)
+        return None
+
+    def moves(self) -> Iterator[tuple[tuple[int, ...], int, int | None]]:
+        """Each way to make a fact a variable: its cost, the fact, and the variable it replaces (None for the 1)."""
+        for number, fact in enumerate(self.facts):
+            if fact.signs == NONZERO or len(fact.image) > 400:
+                continue
+            live = self._without_zeros(fact.image)
+            size = (int(fact.signs != ZERO), int(live.total_degree()), len(live))
+            for position, degree in enumerate(fact.image.degrees()):
+                if degree == 1 and self.signs[position] != ZERO:
+                    rest, lead = coefficients(fact.image, position)
+                    direction = term_signs(lead, self.signs)
+                    if direction in (POSITIVE, NEGATIVE):
+                        value = term_signs(rest if direction == NEGATIVE else -rest, self.signs)
+                        keeps = not within(self.signs[position], NONNEGATIVE) or (
+                            within(value, NONNEGATIVE) and (direction == POSITIVE or fact.signs == ZERO)
+                        )
+                        yield (0 if keeps else 2, int(not lead.is_constant()), *size[1:]), number, position
+            if self._bounds_a_sum(fact) and len(self.slots) < fact.image.context().nvars() - 1:
+                yield (1, 0, *size), number, None
+
+    def after(self, number: int, position: int | None) -> "Frame":
+        checkpoint()
+        fact, others = self.facts[number], self.facts[:number] + self.facts[number + 1 :]
+        if position is None:
+            return self._homogenised(fact, others)
+        variable = fact.image.context().gen(position)
+        rest, lead = coefficients(fact.image, position)
+        if not fact.scale.is_constant() and fact.scale.degrees()[position]:
+            return replace(self, facts=others)
+        top = variable * fact.scale - rest
+        top, lead = (top, lead) if term_signs(lead, self.signs) == POSITIVE else (-top, -lead)
+        former = Fact(self.slots[position], self.signs[position], variable, variable**0)
+        moved = [_substituted(other, position, top, lead) for other in (*others, former) if other.signs != ANY]
+        slots, signs = list(self.slots), list(self.signs)
+        slots[position], signs[position] = fact.slot, fact.signs
+        return _frame(slots, signs, moved)
+
+    def _without_zeros(self, polynomial: Polynomial) -> Polynomial:
+        zeros = {i: 0 for i, signs in enumerate(self.signs) if signs == ZERO}
+        return polynomial.subs(zeros) if zeros else polynomial
+
+    def _bounds_a_sum(self, fact: Fact) -> bool:
+        constant = _constant(fact.image)
+        rest = constant - fact.image
+        if not constant or fact.image.total_degree() != 1 or not fact.scale.is_constant():
+            return False
+        return (constant > 0 or fact.signs == ZERO) and within(term_signs(rest / constant, self.signs), NONNEGATIVE)
+
+    def _homogenised(self, fact: Fact, others: Sequence[Fact]) -> "Frame":
+        ring, constant = fact.image.context(), _constant(fact.image)
+        one = (constant - fact.image + ring.gen(len(self.slots)) * fact.scale) / constant
+        group = [i for i, degree in enumerate(one.degrees()) if degree > 0]
+
+        def filled(polynomial: Polynomial) -> Polynomial:
+            layers: dict[int, dict[tuple[int, ...], object]] = {}
+            for exponents, coefficient in polynomial.terms():
+                layers.setdefault(sum(exponents[i] for i in group), {})[exponents] = coefficient
+            top = max(layers, default=0)
+            if len(one) ** min(top - min(layers, default=0), 6) * len(polynomial) > 100 * _MOST_TERMS and len(one) > 3:
+                return polynomial
+            return sum((ring.from_dict(terms) * one ** (top - degree) for degree, terms in layers.items()), 0 * one)
+
+        return _frame([*self.slots, fact.slot], [*self.signs, fact.signs], [replace(f, image=filled(f.image)) for f in others])
+
+
+def starting_frame(polynomials: Sequence[Polynomial], known: Known) -> Frame:
+    count = polynomials[0].context().nvars()
+    ring = fmpq_mpoly_ctx.get(("s", count + _SPARE + 1), "lex")
+    negated = {i: signs in (NEGATIVE, NONPOSITIVE) for i, signs in known.items()}
+    oriented = {i: flipped(signs) if negated[i] else signs for i, signs in known.items()}
+    variables = [-ring.gen(i) if negated.get(i) else ring.gen(i) for i in range(count)]
+    facts = [
+        Fact((i, negated[i]), signs, polynomials[i].compose(*variables, ctx=ring) * (-1 if negated[i] else 1), ring.constant(1))
+        for i, signs in oriented.items()
+        if i >= count and signs != ANY
+    ]
+    return _frame([(i, negated.get(i, False)) for i in range(count)], [oriented.get(i, ANY) for i in range(count)], facts)
+
+
+def frames(frame: Frame, detours: int) -> Iterator[Frame]:
+    """The frames along the cheapest moves, and along others at up to `detours` points."""
+    yield frame
+    moves = sorted(frame.moves(), key=lambda move: move[0])
+    for rank, (cost, number, position) in enumerate(moves[: 5 if detours else 1]):
+        spent = int(rank > 0 or cost[0] == 2)
+        if spent <= detours:
+            after = frame.after(number, position)
+            if cost[0] == 2:  # the variable's own sign is now a fact, which would only undo the move
+                after = replace(after, facts=tuple(f for f in after.facts if f.slot != frame.slots[position or 0] or not term_signs(f.image, after.signs) & f.signs))
+            yield from frames(after, detours - spent)
+
+
+def _frame(slots: Sequence[tuple[int, bool]], signs: Sequence[int], facts: Sequence[Fact]) -> Frame:
+    open_facts = (f for f in facts if len(f.image) < _MOST_TERMS and not within(term_signs(f.image, signs), f.signs))
+    return Frame(tuple(slots), tuple(signs), tuple(open_facts))
+
+
+def _constant(polynomial: Polynomial) -> Polynomial:
+    return polynomial[(0,) * polynomial.context().nvars()]
+
+
+def _substituted(fact: Fact, position: int, top: Polynomial, bottom: Polynomial) -> Fact:
+    degree = max(fact.image.degrees()[position], fact.scale.degrees()[position])
+    if degree <= 0:
+        return fact
+    if len(fact.image) * len(top) ** min(degree, 4) > 300 * _MOST_TERMS:
+        return replace(fact, signs=ANY)
+
+    def put(polynomial: Polynomial) -> Polynomial:
+        parts = enumerate(coefficients(polynomial, position))
+        return sum((part * top**k * bottom ** (degree - k) for k, part in parts if not part.is_zero()), 0 * top)
+
+    return replace(fact, image=put(fact.image), scale=put(fact.scale))

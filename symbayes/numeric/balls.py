@@ -1,0 +1,236 @@
+"""Real ball arithmetic. Rationals stay exact for as long as they can, so that ties and edges are seen."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from flint import acb, arb, ctx, fmpq
+
+from symbayes.errors import Unsupported
+from symbayes.limits import checkpoint
+from symbayes.numeric.definitions import definitions
+from symbayes.numeric.estimate import estimate_integral, estimate_series
+from symbayes.numeric.exact import rational
+from symbayes.numeric.pieces import unshadowed
+from symbayes.numeric.program import Arithmetic, Env, compiled
+from symbayes.numeric.quadrature import integrate
+from symbayes.numeric.search import supremum
+from symbayes.symbolic.functions import Binder
+from symbayes.symbolic.logic import ANY, NEGATIVE, POSITIVE, ZERO, within
+
+_LARGE = 3000  # a parameter beyond this makes Arb's series slow or useless
+_MOST_TERMS = 2_000_000
+
+
+def signs_of(ball: Any) -> int:
+    """The signs that the number in the ball can have."""
+    return (
+        ANY ^ (NEGATIVE if ball >= 0 else 0) ^ (POSITIVE if ball <= 0 else 0) ^ (ZERO if ball > 0 or ball < 0 else 0)
+    )
+
+
+class Balls(Arithmetic):
+    """With `estimates`, what cannot be certified is estimated, and `certified` turns false."""
+
+    def __init__(self, estimates: bool = False) -> None:
+        self.estimates, self.certified = estimates, True
+        self._uncertifiable: set[Binder] = set()
+
+    def leans_positive(self, value: Any) -> bool:
+        return bool(arb(value).mid() > 0)
+
+    def other(self, kind: str, *args: Any) -> Any:
+        if kind in ("exp", "log", "sin", "cos", "atan", "erf", "erfc", "gamma"):
+            return getattr(arb(args[0]), kind)()
+        return super().other(kind)
+
+    def do_undefined(self) -> arb:
+        return arb.nan()
+
+    def do_pi(self) -> arb:
+        return arb.pi()
+
+    def do_exp(self, x: Any) -> arb:
+        return arb(x).exp()
+
+    def do_pow(self, base: Any, exponent: Any) -> Any:
+        if isinstance(exponent, fmpq) and exponent.q == 1:
+            whole = int(exponent.p)
+            if isinstance(base, fmpq):
+                return base**whole if base and base.height_bits() * abs(whole) < 512 else arb(base) ** whole
+            if whole == 2:
+                return base * base
+            if whole == -1:
+                return 1 / base
+            if whole > 0 and base.contains(0):
+                return arb(0, (base.abs_upper() ** whole).upper())
+        return arb(base) ** exponent
+
+    raised = do_pow
+
+    def do_abs(self, x: Any) -> Any:
+        return abs(x)
+
+    def do_floor(self, x: Any) -> Any:
+        return fmpq(x.floor()) if isinstance(x, fmpq) else x.floor()
+
+    def do_max(self, first: Any, *rest: Any) -> Any:
+        for x in rest:
+            first = first if first >= x else x if x >= first else arb(first).max(x)
+        return first
+
+    def do_min(self, *args: Any) -> Any:
+        return -self.do_max(*(-x for x in args))
+
+    def do_indicator(self, x: Any, signs: fmpq) -> Any:
+        possible, wanted = signs_of(x), int(signs.p)
+        return fmpq(1) if within(possible, wanted) else arb(0.5, 0.5) if possible & wanted else fmpq(0)
+
+    def do_factorial(self, n: Any) -> arb:
+        return arb(n + 1).gamma()
+
+    def do_beta(self, a: Any, b: Any = None) -> arb:
+        b = a if b is None else b
+        return arb(a).gamma() * arb(b).gamma() * arb(a + b).rgamma()
+
+    def do_binomial(self, n: Any, k: Any) -> arb:
+        return arb(n + 1).gamma() * arb(k + 1).rgamma() * arb(n - k + 1).rgamma()
+
+    def do_phi(self, x: Any) -> arb:
+        return (-arb(x) / arb(2).sqrt()).erfc() / 2
+
+    def do_betainc(self, a: Any, b: Any, x: Any) -> Any:
+        if not (a > 0 and b > 0 and x >= 0 and x <= 1):
+            return arb.nan()
+        if x == 0 or x == 1:
+            return x
+        if arb(x).mid() > arb((a + 1) / (a + b + 2)).mid():
+            return 1 - self._lower_beta(b, a, 1 - x)
+        return self._lower_beta(a, b, x)
+
+    def _lower_beta(self, *args: Any) -> arb:
+        def series(a: arb, b: arb, x: arb) -> arb:
+            return x**a * (1 - x) ** b * x.hypgeom([a + b, 1], [a + 1]) / (a * self.do_beta(a, b))
+
+        return self._special("betainc", series, *args)
+
+    def do_gammap(self, a: Any, x: Any) -> arb:
+        return self._special("gammap", lambda a, x: x.gamma_lower(a, 1), a, x) if a > 0 and x >= 0 else arb.nan()
+
+    def do_gammaq(self, a: Any, x: Any) -> arb:
+        return self._special("gammaq", lambda a, x: x.gamma_upper(a, 1), a, x) if a > 0 and x >= 0 else arb.nan()
+
+    def do_hyp1f1(self, *args: Any) -> arb:
+        return self._special("hyp1f1", lambda a, b, z: z.hypgeom_1f1(a, b), *args)
+
+    def do_hyp2f1(self, a: Any, b: Any, c: Any, z: Any) -> arb:
+        gaps = {"ab": a - b, "ac": a - c, "bc": b - c, "abc": a + b - c}  # Arb cannot see these in balls
+        whole = {name: isinstance(gap, fmpq) and gap.q == 1 for name, gap in gaps.items()}
+        if abs(z) < 1 and c > 2 * ctx.prec and (abs(a) + 1) * (abs(b) + 1) < c:
+            return _dominated_series(*map(arb, (a, b, c, z)))
+        return self._special("hyp2f1", lambda a, b, c, z: z.hypgeom_2f1(a, b, c, **whole), a, b, c, z)
+
+    def do_hyp3f2(self, *args: Any) -> arb:
+        above, below, z = args[:3], args[3:5], args[5]
+        return self._special("hyp3f2", lambda *_: arb(z).hypgeom([*map(arb, above)], [*map(arb, below)]), *args)
+
+    def do_hyperu(self, *args: Any) -> arb:
+        return self._special("hyperu", lambda a, b, z: z.hypgeom_u(a, b), *args)
+
+    def do_besselk(self, *args: Any) -> arb:
+        return self._special("besselk", lambda order, z: z.bessel_k(order), *args)
+
+    def do_pcfd(self, *args: Any) -> arb:
+        return self._special("pcfd", lambda order, z: _cylinder(order, z) * (-z * z / 4).exp(), *args)
+
+    def do_voigt(self, x: Any, sd: Any, scale: Any) -> arb:
+        def faddeeva(x: arb, sd: arb, scale: arb) -> arb:
+            z = acb(scale, -x) / (sd * arb(2).sqrt())
+            return ((z * z).exp() * z.erfc()).real / (sd * (2 * arb.pi()).sqrt())
+
+        return self._special("voigt", faddeeva, x, sd, scale) if sd > 0 and scale >= 0 else arb.nan()
+
+    def do_nctratio(self, t: Any, df: Any, shift: Any) -> Any:
+        def cylinders(t: arb, df: arb, shift: arb) -> arb:
+            x = shift * t / (df + t * t).sqrt()
+            return (-shift * shift / 2).exp() * _cylinder(-df - 1, -x) / _cylinder(-df - 1, arb(0))
+
+        return fmpq(1) if shift == 0 else self._special("nctratio", cylinders, t, df, shift)
+
+    def _special(self, kind: str, direct: Callable[..., arb], *args: Any) -> arb:
+        """Arb's own algorithm where that is accurate, and otherwise the function's defining integral."""
+        balls = [arb(arg) for arg in args]
+        if not all(ball.is_finite() for ball in balls):
+            return arb.nan()
+        wanted = min(ctx.prec, *(ball.rel_accuracy_bits() for ball in balls)) - 24
+        value = arb.nan()
+        if all(abs(ball) < _LARGE for ball in balls[:-1]):
+            for extra in (16, ctx.prec + 100, 4 * ctx.prec + 1000):
+                with ctx.extraprec(extra):
+                    value = direct(*map(arb, args))
+                if value.rel_accuracy_bits() >= wanted:
+                    return value
+        for definition in definitions().get(kind, ()):
+            env = dict(zip(definition.arguments, args, strict=True))
+            if all(self.value(condition, env) > 0 for condition in definition.positive):
+                with suppress(Unsupported):
+                    return Balls().value(definition.formula, env)
+        return value if value.is_finite() else direct(*balls)
+
+    def do_sum(self, node: Binder, env: Env) -> Any:
+        body, index, low, high = node.args
+        first = self.value(low, env)
+        term = self.runner(self.folded(compiled(body), {s: v for s, v in env.items() if s != index}))
+        if high.is_infinite:
+            self._give_up_certainty("an infinite series")
+            return estimate_series(lambda j: term({index: first + j}))
+        count = (arb(self.value(high, env) - first) + 1).floor().unique_fmpz()
+        if count is None or count > _MOST_TERMS:
+            raise Unsupported(f"a sum must have a known number of terms, at most {_MOST_TERMS:,}")
+        result = arb(0)
+        for j in range(int(count)):
+            checkpoint()
+            result += term({index: first + j})
+        return result
+
+    def do_integral(self, node: Binder, env: Env) -> Any:
+        node, env = unshadowed(node, {symbol: env[symbol] for symbol in compiled(node).free})
+        if node not in self._uncertifiable:
+            if node.args[0].has(Binder) and (value := rational(node, env)) is not None:
+                return value
+            try:
+                return integrate(node, self, env)
+            except Unsupported:
+                self._give_up_certainty("an integral that cannot be bounded")
+                self._uncertifiable.add(node)
+        return estimate_integral(node, self, env)
+
+    def do_sup(self, node: Binder, env: Env) -> arb:
+        return supremum(node, env, Balls()).value
+
+    def _give_up_certainty(self, what: str) -> None:
+        if not self.estimates:
+            raise Unsupported(f"it holds {what}, whose digits can be estimated but not certified")
+        self.certified = False
+
+
+def _cylinder(order: arb, z: arb) -> arb:
+    """D(order, z) exp(z^2/4), from its even and odd parts."""
+    half = z * z / 2
+    if z > 2:
+        return arb(2) ** (order / 2) * half.hypgeom_u(-order / 2, 0.5)
+    even = half.hypgeom_1f1(-order / 2, 0.5) * ((1 - order) / 2).rgamma()
+    odd = half.hypgeom_1f1((1 - order) / 2, 1.5) * (-order / 2).rgamma() * z * arb(2).sqrt()
+    return arb(2) ** (order / 2) * arb.pi().sqrt() * (even - odd)
+
+
+def _dominated_series(a: arb, b: arb, c: arb, z: arb) -> arb:
+    """2F1 where (|a| + 1)(|b| + 1) < c, so that each term is at most |z| times the one before."""
+    term = total = arb(1)
+    small = arb(2) ** -ctx.prec * (1 - abs(z).upper())
+    for n in range(_MOST_TERMS):
+        term *= (a + n) * (b + n) * z / ((c + n) * (n + 1))
+        total += term
+        if abs(term) < small:
+            break
+    return total + arb(0, (abs(term) / (1 - abs(z).upper())).upper())

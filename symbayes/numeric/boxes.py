@@ -1,0 +1,187 @@
+"""Enclosures of analytic functions on boxes in the complex plane, which bound the error of quadrature.
+
+A result that is not finite means that the function may fail to be analytic on the box.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from flint import acb, arb, fmpq
+
+from symbayes.errors import Unsupported
+from symbayes.numeric.jets import Jet, Jets
+from symbayes.numeric.program import Arithmetic
+from symbayes.symbolic.logic import ANY, NEGATIVE, POSITIVE, within
+
+NOWHERE = acb(arb.nan(), arb.nan())
+
+
+def disc(radius: arb) -> acb:
+    return acb(arb(0, radius.abs_upper()), arb(0, radius.abs_upper())) if radius.is_finite() else NOWHERE
+
+
+def second_order(function: Callable[[Any], Any], box: acb) -> acb:
+    """Enclose `function` by Taylor's theorem, which survives the cancellation of large terms that boxes do not."""
+    centre = box.mid()
+    near, far = function(JETS.variable(centre)), function(JETS.variable(box))
+    if not isinstance(near, Jet):
+        return near
+    step = box - centre
+    return near.value + near.slope * step + far.curve * step * step / 2 if far.value.is_finite() else NOWHERE
+
+
+class Boxes(Arithmetic):
+    def __init__(self, points: Any = None) -> None:
+        self.points = points
+
+    def lift(self, constant: Any) -> acb:
+        return acb(constant)
+
+    def leans_positive(self, value: acb) -> bool:
+        return bool(value.real.mid() > 0)
+
+    def raised(self, z: acb, constant: Any) -> acb:
+        if isinstance(constant, int) or (isinstance(constant, fmpq) and constant.q == 1):
+            return z ** int(constant)
+        return z.pow(acb(constant), analytic=True)
+
+    def do_pow(self, z: acb, exponent: acb) -> acb:
+        return z.pow(exponent, analytic=True)
+
+    def do_exp(self, z: acb) -> acb:
+        return z.exp()
+
+    def do_log(self, z: acb) -> acb:
+        return z.log(analytic=True)
+
+    def do_sin(self, z: acb) -> acb:
+        return z.sin()
+
+    def do_cos(self, z: acb) -> acb:
+        return z.cos()
+
+    def do_atan(self, z: acb) -> acb:
+        return z.atan() if not z.real.contains(0) or abs(z.imag) < 1 else NOWHERE
+
+    def do_gamma(self, z: acb) -> acb:
+        return z.lgamma().exp() if z.real > 0 else NOWHERE
+
+    def do_factorial(self, z: acb) -> acb:
+        return self.do_gamma(z + 1)
+
+    def do_beta(self, a: acb, b: acb) -> acb:
+        return (a.lgamma() + b.lgamma() - (a + b).lgamma()).exp() if a.real > 0 and b.real > 0 else NOWHERE
+
+    def do_binomial(self, n: acb, k: acb) -> acb:
+        return 1 / ((n + 1) * self.do_beta(k + 1, n - k + 1))
+
+    # These have kinks. On the real line a box may cover one; off it, it must lie to one side.
+
+    def do_abs(self, z: acb) -> acb:
+        return z.real_abs(analytic=not z.imag.is_zero())
+
+    def do_max(self, first: acb, *rest: acb) -> acb:
+        for z in rest:
+            first = first.real_max(z, analytic=not (z - first).imag.is_zero())
+        return first
+
+    def do_min(self, *args: acb) -> acb:
+        return -self.do_max(*(-z for z in args))
+
+    def do_indicator(self, z: acb, signs: acb) -> acb:
+        possible = POSITIVE if z.real > 0 else NEGATIVE if z.real < 0 else ANY
+        if possible == ANY:
+            return acb(arb(0.5, 0.5)) if z.imag.is_zero() else NOWHERE
+        return acb(int(within(possible, int(signs.real.unique_fmpz()))))
+
+    def _distribution(self, kind: str, shape: tuple[acb, ...], z: acb, log_density: Callable[[Any], Any]) -> acb:
+        """The value at the centre, plus the distance from it times the largest density on the box."""
+        if not z.is_finite() or not z.imag.contains(0):
+            return NOWHERE
+        peak = second_order(log_density, z).real
+        if not peak.is_finite():
+            return NOWHERE
+        centre = z.real.mid()
+        value = self.points.method(kind)(*map(_fixed, shape), centre)
+        return acb(value) + disc(abs(z - centre) * peak.upper().exp())
+
+    def do_phi(self, z: acb) -> acb:
+        return self._distribution("phi", (), z, lambda x: x * x * acb(-0.5))
+
+    def do_erfc(self, z: acb) -> acb:
+        return 2 * self.do_phi(-z * arb(2).sqrt())
+
+    def do_erf(self, z: acb) -> acb:
+        return 1 - self.do_erfc(z)
+
+    def do_betainc(self, a: acb, b: acb, z: acb) -> acb:
+        scale = (a + b).lgamma() - a.lgamma() - b.lgamma()
+        log = JETS.do_log
+        return self._distribution("betainc", (a, b), z, lambda x: log(x) * (a - 1) + log(x * -1 + 1) * (b - 1) + scale)
+
+    def do_gammap(self, a: acb, z: acb, kind: str = "gammap") -> acb:
+        return self._distribution(kind, (a,), z, lambda x: JETS.do_log(x) * (a - 1) + x * -1 + -a.lgamma())
+
+    def do_gammaq(self, a: acb, z: acb) -> acb:
+        return self.do_gammap(a, z, "gammaq")
+
+    def do_hyp2f1(self, a: acb, b: acb, c: acb, z: acb) -> acb:
+        a, b, c = map(_fixed, (a, b, c))
+        size = z.abs_upper()
+        if size < 1 and a > 0 and b > 0 and c > 0:  # a series of positive terms is largest on the positive axis
+            return disc(self.points.do_hyp2f1(a, b, c, size))
+        if z.real < 1 and c > b > 0 and a > 0:  # by Euler's integral, a mean of (1 - zt)^-a
+            return disc((1 - z.real.upper().max(0)) ** -a)
+        return z.hypgeom_2f1(a, b, c) if z.real < 1 else NOWHERE
+
+    def do_hyp1f1(self, a: acb, b: acb, z: acb) -> acb:
+        a, b = _fixed(a), _fixed(b)
+        if b > a > 0 and z.is_finite():  # a mean of exp(zt), with t positive
+            return disc(self.points.do_hyp1f1(a, b, z.real.upper()))
+        return z.hypgeom_1f1(a, b)
+
+    def do_hyperu(self, a: acb, b: acb, z: acb) -> acb:
+        a, b = _fixed(a), _fixed(b)
+        return disc(self.points.do_hyperu(a, b, z.real.lower())) if z.real > 0 and a > 0 else NOWHERE
+
+    def do_besselk(self, order: acb, z: acb) -> acb:
+        return disc(self.points.do_besselk(_fixed(order), z.real.lower())) if z.real > 0 else NOWHERE
+
+    def do_voigt(self, x: acb, sd: acb, scale: acb) -> acb:
+        if not (sd.real > 0 and scale.real > 0):
+            return NOWHERE
+        halves = [(scale + acb(0, sign) * x) / (sd * arb(2).sqrt()) for sign in (1, -1)]
+        return sum((z * z).exp() * z.erfc() for z in halves) / (2 * sd * (2 * arb.pi()).sqrt())
+
+    def do_nctratio(self, t: acb, df: acb, shift: acb) -> acb:
+        """The smaller of two bounds on its defining integral: along the real axis, and along the ray through `shift`."""
+        t, df = _fixed(t), _fixed(df)
+        if not shift.is_finite():
+            return NOWHERE
+        bound = (shift.imag.abs_upper() ** 2 / 2).exp() * largest_nctratio(t, df, shift.real)
+        slope = (shift.imag.abs_upper() / shift.real.abs_lower()) ** 2
+        if slope < 1:
+            far, near, side = shift.real.abs_upper(), shift.real.abs_lower(), shift.real.mid().sgn()
+            turned = far.union((near * near - shift.imag.abs_upper() ** 2).sqrt()) * side
+            along_ray = ((1 + slope) / (1 - slope)) ** ((df + 1) / 2) * largest_nctratio(t, df, turned)
+            bound = along_ray if along_ray < bound or not bound.is_finite() else bound
+        return disc(bound)
+
+
+def largest_nctratio(t: arb, df: arb, shifts: arb) -> arb:
+    """The log of the integrand curves down at least as fast as a Gaussian's, and peaks highest at shift = t."""
+    shift, spread = t.max(shifts.lower()).min(shifts.upper()), df + t * t
+    root = ((t * shift) ** 2 + 4 * df * spread).sqrt()
+    peak = (t * shift + root) / (2 * spread) if (t * shift).mid() > 0 else 2 * df / (root - t * shift)
+    height = df * peak.log() - (df * peak * peak + (t * peak - shift) * (t * peak - shift)) / 2
+    height += (df + 1) / 2 * (spread / 2).log() - ((df + 1) / 2).lgamma()
+    return 2 * height.upper().exp() * (2 * arb.pi() / spread).sqrt()
+
+
+def _fixed(z: acb) -> arb:
+    if not z.imag.is_zero():
+        raise Unsupported("no bound is known for a special function whose parameters vary")
+    return z.real
+
+
+JETS = Jets(Boxes())

@@ -1,0 +1,59 @@
+"""Special functions as integrals of positive elementary functions.
+
+Series fail at large parameters, and give nothing over wide ranges. These forms work in both cases.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+
+from sympy import Expr, Symbol, beta, exp, gamma, oo, pi, sqrt, symbols
+
+from symbayes.symbolic.functions import HALF, Integral
+
+
+@dataclass(frozen=True)
+class Definition:
+    """The function of `arguments` is `formula` wherever all of `positive` are positive."""
+
+    arguments: tuple[Symbol, ...]
+    formula: Expr
+    positive: tuple[Expr, ...]
+
+
+@cache
+def definitions() -> dict[str, list[Definition]]:
+    a, b, c, z, t = symbols("a b c z t", real=True)
+
+    def beta_mean(weight: Expr, a: Expr, b: Expr) -> Expr:
+        return Integral(t ** (a - 1) * (1 - t) ** (b - 1) * weight, t, 0 * t, t**0) / beta(a, b)
+
+    def half_line(body: Expr) -> Expr:
+        return Integral(body, t, 0 * t, oo)
+
+    def define(arguments: tuple[Symbol, ...], formula: Expr, *positive: Expr) -> Definition:
+        return Definition(arguments, formula, positive)
+
+    lower_beta = z**a * Integral(t ** (a - 1) * (1 - z * t) ** (b - 1), t, 0 * t, t**0) / beta(a, b)
+    chi = half_line(t**b * exp(-(b * t**2 + (a * t - z) ** 2) / 2))
+    return {
+        "betainc": [define((a, b, z), lower_beta, a, b, z, 1 - z)],
+        "gammap": [define((a, z), z**a * Integral(t ** (a - 1) * exp(-z * t), t, 0 * t, t**0) / gamma(a), a, z)],
+        "gammaq": [define((a, z), half_line((z + t) ** (a - 1) * exp(-z - t)) / gamma(a), a, z)],
+        "hyp1f1": [define((a, b, z), beta_mean(exp(z * t), a, b - a), a, b - a)],
+        "hyp2f1": [
+            define((a, b, c, z), beta_mean((1 - z * t) ** -a, b, c - b), b, c - b, 1 - z),
+            define((a, b, c, z), beta_mean((1 - z * t) ** -b, a, c - a), a, c - a, 1 - z),
+        ],
+        "hyperu": [define((a, b, z), half_line(exp(-z * t) * t ** (a - 1) * (1 + t) ** (b - a - 1)) / gamma(a), a, z)],
+        "besselk": [define((a, z), half_line(t ** (a - 1) * exp(-z * (t + 1 / t) / 2)) / 2, z)],
+        "pcfd": [define((a, z), half_line(t ** (-a - 1) * exp(-(t**2) / 2 - z * t - z**2 / 4)) / gamma(-a), -a)],
+        "voigt": [
+            define(
+                (z, a, b),
+                half_line(exp(-(z**2) / (2 * (a**2 + b**2 * t)) - 1 / (2 * t)) / sqrt((a**2 + b**2 * t) * t**3)) / (2 * pi),
+                a,
+                b,
+            )
+        ],
+        "nctratio": [define((a, b, z), 2 * ((b + a**2) / 2) ** ((b + 1) / 2) * chi / gamma(b / 2 + HALF), b)],
+    }

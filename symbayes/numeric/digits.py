@@ -1,0 +1,118 @@
+"""Digits that are certain: the precision rises until the ball leaves no doubt about them."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+
+from flint import arb, ctx, fmpq, fmpz
+from sympy import Expr, S
+
+from symbayes.errors import Undefined, Unsupported
+from symbayes.numeric.balls import Balls, signs_of
+from symbayes.numeric.exact import rational
+from symbayes.numeric.program import Env
+from symbayes.symbolic.functions import Binder, Special, Supremum
+from symbayes.symbolic.logic import ANY, NEGATIVE, POSITIVE, ZERO, sign_of
+
+
+@dataclass(frozen=True)
+class Digits:
+    """A number and its natural logarithm as decimal strings. `log` is None for a negative number."""
+
+    value: str
+    log: str | None
+    certified: bool
+
+
+def balls(expr: Expr, env: Env, bits: int, arithmetic: Balls) -> Iterator[arb]:
+    """Ever tighter balls around the value. The caller works with each at the precision that made it."""
+    ceiling = 3 * bits + 200 if expr.has(Binder) else 8 * bits + (3000 if expr.has(Special) else 40_000)
+    if expr.has(Supremum):
+        ceiling = bits + 60
+    while bits <= ceiling:
+        with ctx.workprec(bits):
+            ball = arb(arithmetic.value(expr, env))
+            yield ball
+        if not arithmetic.certified and ball.rel_accuracy_bits() > 8:
+            return
+        bits += 24 if expr.has(Supremum) else bits // 2 + 20 if ball.rel_accuracy_bits() > 8 else bits
+
+
+def digits(expr: Expr, env: Env, count: int) -> Digits:
+    """`count` significant digits, or as many of them as are certain (for an estimate: agreed by two methods)."""
+    arithmetic, ball, log = Balls(estimates=True), arb.nan(), arb.nan()
+    tried_exact = False
+    for ball in balls(expr, env, int(count * 3.33) + 48, arithmetic):
+        log = ball.log()
+        value_text, log_text = rounded(ball, count), rounded(log, count)
+        if value_text and (log_text or not ball > 0):
+            return Digits(value_text, "-Infinity" if ball.is_zero() else log_text, arithmetic.certified)
+        if not tried_exact and (number := rational(expr, env)) is not None:
+            return _exact_digits(number, count)
+        tried_exact = True
+    if not ball.is_finite():
+        raise Undefined("the formula has no real value there")
+    return Digits(_as_many(ball, count), _as_many(log, count) if ball > 0 else None, arithmetic.certified)
+
+
+def _exact_digits(number: fmpq, count: int) -> Digits:
+    with ctx.workprec(4 * count + 2 * number.height_bits() + 64):
+        nudged = arb(number) * (1 + arb(2) ** (16 - ctx.prec))  # a tie rounds away from zero
+        log = _as_many(arb(number).log(), count) if number > 0 else None if number else "-Infinity"
+        return Digits(_as_many(nudged, count), log, True)
+
+
+def _as_many(ball: arb, count: int) -> str:
+    if ball.contains(0) and not ball.is_zero():
+        return f"0e{int((ball.abs_upper().log() / arb(10).log()).mid().ceil().unique_fmpz()) + 1}"
+    for shown in range(min(count, ball.rel_accuracy_bits() // 3 + 1), 0, -1):
+        if text := rounded(ball, shown):
+            return text
+    raise Unsupported("not one digit of the value could be made certain")
+
+
+def rounded(ball: arb, count: int) -> str | None:
+    """The decimal of `count` significant digits to which everything in the ball rounds, if there is one."""
+    if ball.is_zero():
+        return "0"
+    if not ball.is_finite() or ball.contains(0):
+        return None
+    middle, radius, exponent = ball.mid_rad_10exp(count + 10 + max(0, min(ball.rel_accuracy_bits(), ctx.prec) // 3 - count))
+    ends = {_round(abs(middle) + sign * radius, count) for sign in (-1, 1)}
+    if len(ends) > 1:
+        return None
+    figures, power = ends.pop()
+    return ("-" if middle < 0 else "") + _decimal(figures, power + int(exponent))
+
+
+def _round(integer: fmpz, count: int) -> tuple[str, int]:
+    """The leading figures, and the power of ten of the first."""
+    length = len(str(integer))
+    if length > count:
+        integer += 5 * fmpz(10) ** (length - count - 1)
+    return str(integer)[:count].ljust(count, "0"), len(str(integer)) - 1
+
+
+def _decimal(figures: str, power: int) -> str:
+    if not -5 <= power < len(figures):
+        return f"{figures[0]}.{figures[1:]}".rstrip(".") + f"e{power}"
+    if power < 0:
+        return "0." + "0" * (-power - 1) + figures
+    return f"{figures[: power + 1]}.{figures[power + 1 :]}".rstrip(".")
+
+
+@lru_cache(maxsize=4096)
+def constant_signs(expr: Expr) -> int:
+    """The signs that an expression without symbols can have, as far as certified arithmetic can tell."""
+    if expr.is_Number:
+        return ANY if expr is S.NaN else sign_of(expr)
+    signs = ANY
+    with suppress(Unsupported):
+        for attempt, ball in enumerate(balls(expr, {}, 64, Balls())):
+            signs = signs_of(ball)
+            if signs in (NEGATIVE, ZERO, POSITIVE):
+                break
+            if attempt == 0 and (number := rational(expr, {})) is not None:
+                return sign_of(number)
+    return signs

@@ -1,0 +1,107 @@
+"""Integrals and series that cannot be certified. The radius is the distance between two methods, not a proof."""
+
+import itertools
+from collections.abc import Callable
+from typing import Any
+
+from flint import arb, ctx
+
+from symbayes.errors import Unsupported
+from symbayes.limits import checkpoint
+from symbayes.numeric.program import Env, compiled
+from symbayes.numeric.quadrature import gauss_nodes
+from symbayes.symbolic.functions import Binder
+
+Function = Callable[[arb], arb]
+_MOST_TERMS = 2_000_000
+
+
+def estimate_integral(node: Binder, points: Any, env: Env) -> arb:
+    """The trapezoid rule and Gauss-Legendre, after a map that stretches the whole line around the peak."""
+    tolerance = arb(2) ** (32 - ctx.prec)
+    integrand = _on_the_line(node, points, env)
+    peak, width = _peak(integrand)
+
+    def stretched(v: arb) -> arb:
+        sinh, cosh = v.sinh_cosh()
+        return integrand(peak + width * sinh) * width * cosh
+
+    step, top = arb(0.25), abs(stretched(arb(0))).mid()
+    values, ends = [stretched(arb(0))], []
+    for side in (-1, 1):
+        for j in itertools.count(1):
+            values.append(stretched(side * j * step))
+            if j > 8 and abs(values[-1].mid()) + abs(values[-2].mid()) <= top * tolerance:
+                ends.append(side * j * step)
+                break
+            if j > 100:
+                raise Unsupported("the integrand does not die away: the integral may diverge")
+    low, high = ends
+    count = len(values) - 1
+    trapezoid = sum(values) * step
+    for _ in range(7):
+        finer = trapezoid / 2 + sum(stretched(low + (j + 0.5) * step) for j in range(count)) * step / 2
+        change, trapezoid, step, count = abs((finer - trapezoid).mid()), finer, step / 2, 2 * count
+        if change <= abs(trapezoid.mid()) * tolerance ** (2 / 3):
+            break
+    centre, half = (low + high) / 2, (high - low) / 2
+    pairs = gauss_nodes(2 * (count * 2 // 3), 64 * (ctx.prec // 64 + 1))
+    gauss = half * sum(weight * (stretched(centre + half * x) + stretched(centre - half * x)) for x, weight in pairs)
+    return trapezoid + arb(0, (4 * abs(trapezoid - gauss).mid() + 8 * top * tolerance).abs_upper())
+
+
+def _on_the_line(node: Binder, points: Any, env: Env) -> Function:
+    body, variable, *limits = node.args
+    run = points.runner(points.folded(compiled(body), {s: v for s, v in env.items() if s != variable}))
+    low, high = (None if limit.is_infinite else arb(points.value(limit, env)) for limit in limits)
+    precision = ctx.prec
+
+    def integrand(u: arb) -> arb:
+        checkpoint()
+        if low is None and high is None:
+            return arb(run({variable: u}))
+        if abs(u) > 3 * precision:
+            return arb(0)
+        with ctx.workprec(precision + int(1.5 * abs(float(u)))):
+            e = u.mid().exp()
+            if low is None or high is None:
+                x, slope = (high - e if low is None else low + e), e
+            else:
+                x, slope = low.mid() + (high.mid() - low.mid()) * e / (1 + e), (high - low) * e / (1 + e) ** 2
+            value = run({variable: x}) * slope
+        return value if value.is_finite() or abs(u) < precision / 4 else arb(0)
+
+    return integrand
+
+
+def _peak(integrand: Function) -> tuple[arb, arb]:
+    """Where the integrand is largest, and about how wide it is there."""
+
+    def height(u: float) -> float:
+        value = abs(integrand(arb(u)).mid())
+        return float(value.log()) if value > 0 else -float("inf")
+
+    grid = [-3000.0, -100.0, -20.0, -8.0, -3.0, -1.0, 0.0, 1.0, 3.0, 8.0, 20.0, 100.0, 3000.0]
+    heights = [height(u) for u in grid]
+    for _ in range(60):
+        best = min(max(heights.index(max(heights)), 1), len(grid) - 2)
+        grid, heights = grid[best - 1 : best + 2], heights[best - 1 : best + 2]
+        if not heights[1] - min(heights) > 2:
+            break
+        for i in (2, 1):
+            grid.insert(i, (grid[i - 1] + grid[i]) / 2)
+            heights.insert(i, height(grid[i]))
+    best = len(grid) // 2
+    return arb(grid[best]), arb(grid[best + 1] - grid[best - 1])
+
+
+def estimate_series(term: Function) -> arb:
+    """The sum over 0, 1, 2, ..., taken until doubling the number of terms changes nothing."""
+    tolerance, total, count = arb(2) ** (24 - ctx.prec), arb(0), 0
+    while count < _MOST_TERMS:
+        checkpoint()
+        more = sum((term(j) for j in range(count, 2 * count + 64)), arb(0))
+        total, count = total + more, 2 * count + 64
+        if abs(more) < abs(total) * tolerance:
+            return total + arb(0, more.abs_upper())
+    raise Unsupported("the series converges too slowly to be summed, or diverges")

@@ -1,0 +1,137 @@
+"""Any range as pieces 0 < w <= end, each reaching one of the range's ends as w goes to zero."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import sympy
+from flint import arb
+from sympy import Dummy, Expr, S, exp
+
+from symbayes.numeric.program import Env, Op, compiled
+from symbayes.numeric.ranges import Range
+from symbayes.symbolic.functions import HALF, Binder
+from symbayes.symbolic.values import rebuilt, replace
+
+W = Dummy("w", positive=True)
+U = Dummy("u", real=True)  # log w
+_BETWEEN = Dummy("v", positive=True)
+
+
+@dataclass(frozen=True)
+class Piece:
+    """`body`, a function of W, on (0, end]. `place` is the original variable."""
+
+    body: Expr
+    place: Expr
+    end: Expr
+
+    @property
+    def log_end(self) -> arb:
+        return arb(self.end.p).log() - arb(self.end.q).log()
+
+    @cached_property
+    def near_zero(self) -> Op:
+        """The body for evaluation on a range that reaches w = 0."""
+        return compiled(_without_cancellation(self.body))
+
+    @cached_property
+    def plain(self) -> Op:
+        return compiled(self.body)
+
+    @cached_property
+    def in_logarithm(self) -> tuple[Op, Op]:
+        """The body as exp(first) * second, in U. Whatever has a large exponent is in the first."""
+        exponent, rest = [], []
+        for factor in sympy.Mul.make_args(self.body):
+            base, power = factor.as_base_exp()
+            if not factor.has(W):
+                rest.append(factor)
+            elif base == W or isinstance(factor, exp):
+                exponent.append(power * U if base == W else power)
+            elif _elementary(factor) and not (power.is_Integer and abs(power) < 5):
+                squared = power.is_even  # the base itself may be negative
+                exponent.append(power / 2 * sympy.log(base**2, evaluate=False) if squared else power * sympy.log(base, evaluate=False))
+            else:
+                rest.append(factor)
+        return compiled(_in_u(sympy.Add(*exponent))), compiled(_in_u(sympy.Mul(*rest)))
+
+
+@lru_cache(maxsize=256)
+def pieces(node: Binder, measure: bool) -> tuple[Piece, ...]:
+    """The pieces of the binder's range. With `measure`, each body includes dx/d(log w)."""
+    body, variable, low, high = node.args[:4]
+    if low.is_infinite and high.is_infinite:
+        maps = [(W, W), (-W, W), (1 / W, 1 / W), (-1 / W, 1 / W)]
+    elif low.is_infinite or high.is_infinite:
+        start, sign = (high, -1) if low.is_infinite else (low, 1)
+        maps = [(start + sign * W, W), (start + sign / W, 1 / W)]
+    else:
+        maps = [(low + (high - low) * W, (high - low) * W), (high - (high - low) * W, (high - low) * W)]
+    end = S.One if low.is_infinite or high.is_infinite else HALF
+    return tuple(
+        Piece(_pulled(replace(body, {variable: place})) * (slope if measure else 1), place, end) for place, slope in maps
+    )
+
+
+def unshadowed(node: Binder, env: Env) -> tuple[Binder, Env]:
+    """An inner binder with the outer piece's variables renamed, since its own pieces need those names."""
+    if W not in env and _BETWEEN not in env:
+        return node, env
+    node, names = _renamed(node)
+    return node, {names.get(symbol, symbol): value for symbol, value in env.items()}
+
+
+@lru_cache(maxsize=256)
+def _renamed(node: Binder) -> tuple[Binder, dict[Expr, Expr]]:
+    names = {symbol: Dummy(symbol.name, positive=True) for symbol in (W, _BETWEEN)}
+    return node.xreplace(names), names
+
+
+def _pulled(expr: Expr) -> Expr:
+    """`expr` with the lowest power of W taken out of each sum, so that no sum is large or small near zero."""
+    if not expr.args or isinstance(expr, Binder) or not expr.has(W):
+        return expr
+    args = [_pulled(arg) for arg in expr.args]
+    if expr.is_Add:
+        orders = [_order(arg) for arg in args]
+        least = min(orders)
+        return W**least * sympy.Add(*(arg * W**-least for arg in args)) if least else sympy.Add(*args)
+    if expr.is_Pow and (order := _order(args[0])):
+        return W ** (order * args[1]) * rebuilt(expr, [args[0] * W**-order, args[1]])
+    return rebuilt(expr, args)
+
+
+def _order(term: Expr) -> Expr:
+    powers = (factor.as_base_exp() for factor in sympy.Mul.make_args(term))
+    return sum((power for base, power in powers if base == W and power.is_Rational), S.Zero)
+
+
+def _without_cancellation(expr: Expr) -> Expr:
+    """A sum that vanishes at zero is W times its derivative somewhere between, by the mean value theorem."""
+    if not expr.args or isinstance(expr, Binder) or not expr.has(W):
+        return expr
+    if expr.is_Add and not expr.has(Binder, sympy.Abs, sympy.Min, sympy.Max) and replace(expr, {W: S.Zero}) == 0:
+        slope = expr.diff(W)
+        if not slope.has(sympy.Derivative, sympy.Subs) and not slope.has(sympy.DiracDelta):
+            return W * slope.xreplace({W: _BETWEEN})
+    return rebuilt(expr, [_without_cancellation(arg) for arg in expr.args])
+
+
+def near_zero_env(end: arb) -> dict[Expr, Range]:
+    return {W: Range(end, end, 1), _BETWEEN: Range(arb(0), end)}
+
+
+def _elementary(expr: Expr) -> bool:
+    if not expr.has(W) or not expr.args:
+        return True
+    return isinstance(expr, sympy.Add | sympy.Mul | sympy.Pow | exp | sympy.log) and all(map(_elementary, expr.args))
+
+
+def _in_u(expr: Expr) -> Expr:
+    if not expr.has(W):
+        return expr
+    base, power = expr.as_base_exp()
+    if base == W:
+        return exp(power * U)
+    args = [_in_u(arg) for arg in expr.args]
+    return sympy.log(args[0], evaluate=False) if isinstance(expr, sympy.log) else rebuilt(expr, args)

@@ -1,0 +1,143 @@
+"""An expression compiled once to a tree of operations that any arithmetic can run."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any
+
+import sympy
+from flint import fmpq
+from sympy import Expr, S, Symbol
+
+from symbayes.errors import Unsupported
+from symbayes.symbolic.functions import Binder, Held, Phi, betainc, gammap, gammaq
+
+Env = Mapping[Symbol, Any]
+Runner = Callable[[Env], Any]
+
+# For each distribution function: the centre of its distribution, and its upper tail.
+_TAILS: dict[Any, Callable[..., tuple[Expr, Expr]]] = {
+    Phi: lambda x: (S.Zero, Phi(-x)),
+    betainc: lambda a, b, x: (a / (a + b), betainc(b, a, 1 - x)),
+    gammap: lambda a, x: (a, gammaq(a, x)),
+}
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Op:
+    """`kind` applied to `args`. `data` is a constant's value, a symbol, or the expression of a binder."""
+
+    kind: str
+    args: tuple["Op", ...] = ()
+    data: Any = None
+    free: frozenset[Symbol] = frozenset()
+
+
+@lru_cache(maxsize=20_000)
+def compiled(expr: Expr) -> Op:
+    if expr.is_Rational:
+        return Op("constant", data=fmpq(expr.p, expr.q))
+    if expr.is_Symbol:
+        return Op("symbol", data=expr, free=frozenset([expr]))
+    if expr is S.Exp1:
+        return Op("exp", (compiled(S.One),))
+    if expr is S.Pi:
+        return Op("pi")
+    if isinstance(expr, Held):
+        return compiled(expr.args[0])
+    if isinstance(expr, Binder):
+        return Op(expr.word, data=expr, free=frozenset(expr.free_symbols))
+    if not expr.args:
+        return Op("undefined")
+    if expr.is_Add and (choice := _smaller_tail(expr)):
+        return choice
+    return _apply(type(expr).__name__.lower(), *map(compiled, expr.args))
+
+
+def _apply(kind: str, *args: Op) -> Op:
+    return Op(kind, args, None, frozenset().union(*(arg.free for arg in args)))
+
+
+def _smaller_tail(expr: Expr) -> Op | None:
+    """F(hi) - F(lo) cancels far above the centre, where the same number is a difference of upper tails."""
+    if len(expr.args) != 2:
+        return None
+    for upper, lower in (expr.args, expr.args[::-1]):
+        if upper.func in _TAILS and lower.is_Mul and (-lower).func is upper.func:
+            lower = -lower
+            if lower.args[:-1] == upper.args[:-1]:
+                (centre, beyond_lower), (_, beyond_upper) = (_TAILS[f.func](*f.args) for f in (lower, upper))
+                forms = [(beyond_lower, -beyond_upper), (upper, -lower)]
+                either = [_apply("add", *map(compiled, terms)) for terms in forms]
+                return _apply("either", compiled(lower.args[-1] - centre), *either)
+    return None
+
+
+class Arithmetic:
+    """A back end: it has a method for each kind of operation that it can do, named `do_` and the kind."""
+
+    def lift(self, constant: Any) -> Any:
+        return constant
+
+    def runner(self, op: Op) -> Runner:
+        """A function from the values of the symbols to the value of `op`."""
+        if op.kind == "constant":
+            value = self.lift(op.data)
+            return lambda _: value
+        if op.kind == "symbol":
+            return lambda env: env[op.data]
+        if isinstance(op.data, Binder):
+            binder = self.method(op.kind)
+            return lambda env: binder(op.data, {**dict(op.args and op.args[0].data), **env})
+        parts = [self.runner(arg) for arg in op.args]
+        if op.kind in ("add", "mul"):
+            return _chained(op.kind, parts)
+        if op.kind == "either":
+            return lambda env: parts[1 if self.leans_positive(parts[0](env)) else 2](env)
+        method = self.method(op.kind)
+        if len(parts) == 1:
+            (only,) = parts
+            return lambda env: method(only(env))
+        if op.kind == "pow" and op.args[1].kind == "constant":
+            base, exponent = parts[0], op.args[1].data
+            return lambda env: self.raised(base(env), exponent)
+        return lambda env: method(*[part(env) for part in parts])
+
+    def method(self, kind: str) -> Callable[..., Any]:
+        method = getattr(self, f"do_{kind}", None)
+        return method or (lambda *args: self.other(kind, *args))
+
+    def other(self, kind: str, *args: Any) -> Any:
+        raise Unsupported(f"{kind} cannot be evaluated here")
+
+    def raised(self, base: Any, constant: Any) -> Any:
+        return self.method("pow")(base, self.lift(constant))
+
+    def leans_positive(self, value: Any) -> bool:
+        return False
+
+    def value(self, expr: Expr, env: Env) -> Any:
+        return self.runner(compiled(sympy.S(expr)))(env)
+
+    def folded(self, op: Op, env: Env) -> Op:
+        """`op` with every part that `env` determines computed now, so that a loop does not repeat it."""
+        if op.kind == "constant":
+            return op
+        free = op.free.difference(env)
+        if not free:
+            return Op("constant", data=self.runner(op)(env))
+        if isinstance(op.data, Binder):
+            known = {**dict(op.args and op.args[0].data), **env}
+            return Op(op.kind, (Op("constant", data=known),), op.data, free)
+        args = [self.folded(arg, env) for arg in op.args]
+        constants = [arg for arg in args if arg.kind == "constant"]
+        if op.kind in ("add", "mul") and len(constants) > 1:
+            args = [self.folded(Op(op.kind, tuple(constants)), env), *(arg for arg in args if arg.free)]
+        return replace(op, args=tuple(args), free=free)
+
+
+def _chained(kind: str, parts: list[Runner]) -> Runner:
+    if len(parts) == 1:
+        return parts[0]
+    left, right = _chained(kind, parts[: len(parts) // 2]), _chained(kind, parts[len(parts) // 2 :])
+    return (lambda env: left(env) + right(env)) if kind == "add" else (lambda env: left(env) * right(env))

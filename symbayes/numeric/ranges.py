@@ -1,0 +1,227 @@
+"""Enclosures that reach zero and infinity, for the tails of integrals and of searches.
+
+A Range stands for y^order * [low, high] for all y in (0, 1]. With order 0 it is a plain interval.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from flint import arb, fmpq
+
+from symbayes.errors import Unsupported
+from symbayes.numeric.boxes import largest_nctratio
+from symbayes.numeric.definitions import definitions
+from symbayes.numeric.program import Arithmetic
+from symbayes.symbolic.logic import ANY, NEGATIVE, POSITIVE, within
+
+INFINITY, _ZERO, _ONE = arb.pos_inf(), arb(0), arb(1)
+_FAR = arb(2) ** 60  # exp gives no useful ball beyond this
+
+
+def _down(x: arb) -> arb:
+    return x if x.is_exact() else x.lower() if x.is_finite() else -INFINITY
+
+
+def _up(x: arb) -> arb:
+    return x if x.is_exact() else x.upper() if x.is_finite() else INFINITY
+
+
+def _times(a: arb, b: arb) -> arb:
+    if a.is_zero() or b.is_zero():
+        return _ZERO
+    return a * b if a.is_finite() and b.is_finite() else INFINITY if (a > 0) == (b > 0) else -INFINITY
+
+
+class Range:
+    __slots__ = ("high", "low", "order")
+
+    def __init__(self, low: arb, high: arb, order: Any = 0) -> None:
+        self.low = -INFINITY if low.is_nan() else _down(low)
+        self.high = INFINITY if high.is_nan() else _up(high)
+        self.order = order
+
+    def at_order(self, order: Any) -> "Range":
+        """The same values, written with another power of y."""
+        gap = self.order - order
+        if gap == 0:
+            return self
+        spread = Range(_ZERO, _ONE) if gap > 0 else Range(_ONE, INFINITY) if gap < 0 else Range(_ZERO, INFINITY)
+        product = Range(self.low, self.high) * spread
+        return Range(product.low, product.high, order)
+
+    def __add__(self, other: Any) -> "Range":
+        if not isinstance(other, Range):
+            return NotImplemented
+        if other.low.is_zero() and other.high.is_zero():
+            return self
+        if self.low.is_zero() and self.high.is_zero():
+            return other
+        order = self.order if self.order <= other.order else other.order
+        a, b = self.at_order(order), other.at_order(order)
+        return Range(a.low + b.low, a.high + b.high, order)
+
+    def __mul__(self, other: Any) -> "Range":
+        if not isinstance(other, Range):
+            return NotImplemented
+        if self.low >= 0 and other.low >= 0:
+            return Range(_times(self.low, other.low), _times(self.high, other.high), self.order + other.order)
+        corners = [_times(a, b) for a in (self.low, self.high) for b in (other.low, other.high)]
+        return Range(min(map(_down, corners)), max(map(_up, corners)), self.order + other.order)
+
+    def __neg__(self) -> "Range":
+        return Range(-self.high, -self.low, self.order)
+
+    def magnitude(self) -> arb:
+        plain = self.at_order(0)
+        return max(-plain.low, plain.high)
+
+
+EVERYTHING = Range(-INFINITY, INFINITY)
+
+
+class Ranges(Arithmetic):
+    """`points` evaluates functions at the ends of an interval."""
+
+    def __init__(self, points: Any) -> None:
+        self.points = points
+
+    def lift(self, constant: Any) -> Range:
+        return Range(arb(constant), arb(constant))
+
+    def do_pi(self) -> Range:
+        return self.lift(arb.pi())
+
+    def raised(self, x: Range, constant: Any) -> Range:
+        whole = isinstance(constant, int) or (isinstance(constant, fmpq) and constant.q == 1)
+        if constant == 0:
+            return self.lift(1)
+        if whole and x.low < 0:
+            if int(constant) % 2 == 0:
+                return self.raised(self.do_abs(x), constant)
+            if x.high <= 0:
+                return -self.raised(-x, constant)
+            if constant < 0:
+                return EVERYTHING
+            return Range(-((-x.low) ** int(constant)), x.high ** int(constant), x.order * constant)
+        if not (constant > 0 or constant < 0) or x.high < 0:
+            return EVERYTHING
+        # A base that may be negative is so only by overestimate: the power is real where it is used.
+        ends = [max(x.low, _ZERO), x.high]
+        low, high = ends if constant > 0 else [INFINITY if e.is_zero() else 1 / e for e in ends[::-1]]
+        low, high = (e if e.is_zero() or not e.is_finite() else e ** abs(arb(constant)) for e in (low, high))
+        return Range(max(_down(low), _ZERO), high, x.order * constant)
+
+    def do_pow(self, x: Range, exponent: Range) -> Range:
+        if exponent.order == 0 and exponent.low.is_finite() and exponent.high.is_finite():
+            ball = exponent.low.union(exponent.high)
+            if ball.rel_accuracy_bits() > 30 or ball.is_zero():
+                return self.raised(x, ball.fmpq() if ball.is_exact() else ball)
+        return self.do_exp(self.do_log(x) * exponent)
+
+    def do_exp(self, x: Range) -> Range:
+        if x.order < 0 and x.high < 0:  # exp(-c y^-q) <= exp(-c) y^(c q)
+            height = max(x.high, -_FAR)
+            return Range(_ZERO, height.exp(), min(_down(height * x.order), arb(2**40)).fmpq())
+        x = x.at_order(0)
+        low = _ZERO if x.low < -_FAR else min(x.low, _FAR).exp()
+        return Range(max(_down(low), _ZERO), INFINITY if x.high > _FAR else max(x.high, -_FAR).exp())
+
+    def do_log(self, x: Range) -> Range:
+        plain = Range(x.low.log() if x.low > 0 else -INFINITY, x.high.log() if x.high.is_finite() else INFINITY)
+        if x.order == 0:
+            return plain
+        return plain + self.lift(x.order) * Range(arb(-3), _ZERO, fmpq(-1, 8))  # -log y <= 3 y^(-1/8)
+
+    def do_abs(self, x: Range) -> Range:
+        return Range(max(x.low, -x.high, _ZERO), max(x.high, -x.low), x.order)
+
+    def do_max(self, *args: Range) -> Range:
+        order = min(arg.order for arg in args)
+        aligned = [arg.at_order(order) for arg in args]
+        return Range(max(a.low for a in aligned), max(a.high for a in aligned), order)
+
+    def do_min(self, *args: Range) -> Range:
+        return -self.do_max(*(-arg for arg in args))
+
+    def do_indicator(self, x: Range, signs: Range) -> Range:
+        possible = POSITIVE if x.low > 0 else NEGATIVE if x.high < 0 else ANY
+        return Range(_ZERO, _ONE) if possible == ANY else self.lift(int(within(possible, int(signs.low.unique_fmpz()))))
+
+    def do_sin(self, x: Range, function: Callable[[arb], arb] = arb.sin) -> Range:
+        x = x.at_order(0)
+        return self.lift(function(x.low.union(x.high))) if x.magnitude().is_finite() else Range(-_ONE, _ONE)
+
+    def do_cos(self, x: Range) -> Range:
+        return self.do_sin(x, arb.cos)
+
+    def _monotone(self, kind: str, x: Range, start: arb, end: arb, *shape: Range, edge: arb = INFINITY) -> Range:
+        """A function that goes from `start` to `end` as x rises to `edge`: from zero if it has a shape."""
+        fixed = [s.low.union(s.high) for s in (s.at_order(0) for s in shape)]
+        x, first = x.at_order(0), _ZERO if shape else -INFINITY
+        if not all(s.rel_accuracy_bits() > 30 for s in fixed):
+            return Range(min(start, end), max(start, end))
+        function = self.points.method(kind)
+        ends = [start if e <= first else end if e >= edge else arb(function(*fixed, e)) for e in (x.low, x.high)]
+        return Range(min(map(_down, ends)), max(map(_up, ends)))
+
+    def do_phi(self, x: Range) -> Range:
+        if x.order < 0 and x.high < 0:  # Phi(x) <= exp(-x^2/2)
+            return self.do_exp(self.raised(x, 2) * self.lift(-0.5)) * Range(_ZERO, _ONE)
+        return self._monotone("phi", x, _ZERO, _ONE)
+
+    def do_erfc(self, x: Range) -> Range:
+        return self.do_phi(x * self.lift(-arb(2).sqrt())) * self.lift(2)
+
+    def do_erf(self, x: Range) -> Range:
+        return self._monotone("erf", x, -_ONE, _ONE)
+
+    def do_atan(self, x: Range) -> Range:
+        return self._monotone("atan", x, -arb.pi() / 2, arb.pi() / 2)
+
+    def do_betainc(self, a: Range, b: Range, x: Range) -> Range:
+        return self._monotone("betainc", x, _ZERO, _ONE, a, b, edge=_ONE)
+
+    def do_gammap(self, a: Range, x: Range) -> Range:
+        return self._monotone("gammap", x, _ZERO, _ONE, a)
+
+    def do_gammaq(self, a: Range, x: Range) -> Range:
+        return self._monotone("gammaq", x, _ONE, _ZERO, a)
+
+    def do_gamma(self, x: Range) -> Range:
+        plain = x.at_order(0)
+        if not (plain.low >= 0 and plain.high.is_finite()):
+            return Range(arb(0.88), INFINITY) if plain.low >= 0 else EVERYTHING
+        ends = [(plain.low + 1).gamma(), (plain.high + 1).gamma()]  # convex, and least near 1.46
+        low = arb(0.88) if plain.low < 0.47 and plain.high > 0.46 else min(map(_down, ends))
+        return Range(low, max(map(_up, ends))) * self.raised(x, -1)
+
+    def do_factorial(self, x: Range) -> Range:
+        return self.do_gamma(x + self.lift(1))
+
+    def do_beta(self, a: Range, b: Range) -> Range:
+        return self.do_gamma(a) * self.do_gamma(b) * self.raised(self.do_gamma(a + b), -1)
+
+    def do_binomial(self, n: Range, k: Range) -> Range:
+        return self.do_factorial(n) * self.raised(self.do_factorial(k) * self.do_factorial(n + -k), -1)
+
+    def do_nctratio(self, t: Range, df: Range, shift: Range) -> Range:
+        t_ball, shift = t.low.union(t.high), shift.at_order(0)
+        low, high = max(shift.low, min(shift.high, t.low) - 1), min(shift.high, max(shift.low, t.high) + 1)
+        return Range(_ZERO, largest_nctratio(t_ball, df.low.union(df.high), low.union(high)))
+
+    def do_voigt(self, x: Range, sd: Range, scale: Range) -> Range:
+        return self.raised(self.do_max(sd, scale), -1) * Range(_ZERO, arb(0.4))
+
+    def other(self, kind: str, *args: Any) -> Range:
+        """With all else fixed, the remaining functions that have a defining integral are monotone in their argument."""
+        if kind not in ("hyp1f1", "hyp2f1", "hyperu", "besselk"):
+            raise Unsupported(f"no bound is known for {kind} over a range")
+        *shape, x = (arg.at_order(0) for arg in args)
+        fixed = [s.low.union(s.high) for s in shape]
+        for definition in definitions()[kind]:
+            env = dict(zip(definition.arguments, [*shape, x], strict=True))
+            valid = all(self.value(condition, env).low > 0 for condition in definition.positive)
+            if valid and x.magnitude().is_finite() and all(s.rel_accuracy_bits() > 30 for s in fixed):
+                ends = [arb(self.points.method(kind)(*fixed, end)) for end in (x.low, x.high)]
+                return Range(min(map(_down, ends)), max(map(_up, ends)))
+        return EVERYTHING

@@ -1,0 +1,155 @@
+"""A certified supremum in one variable, by branch and bound."""
+
+import heapq
+import itertools
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import sympy
+from flint import arb, ctx
+from sympy import Expr
+
+from symbayes.errors import Unsupported
+from symbayes.limits import checkpoint
+from symbayes.numeric.definitions import definitions
+from symbayes.numeric.jets import Jet, Jets
+from symbayes.numeric.pieces import Piece, W, near_zero_env, pieces, unshadowed
+from symbayes.numeric.program import Env, compiled
+from symbayes.numeric.ranges import INFINITY, Range, Ranges
+from symbayes.symbolic.functions import Binder, Phi, Special, betainc, gammap, gammaq
+from symbayes.symbolic.values import replace
+
+_MOST_STEPS = 3000
+_MONOTONE = {f.__name__.lower(): f for f in (Phi, betainc, gammap, gammaq, sympy.erf, sympy.erfc, sympy.atan)}
+
+
+@dataclass(frozen=True)
+class Peak:
+    """The supremum lies in `value`. The largest value seen was at `place`."""
+
+    value: arb
+    place: arb
+
+
+def supremum(node: Binder, env: Env, points: Any) -> Peak:
+    """Between two points, a function exceeds the larger of its values there by at most (width^2 / 8) max|f''|."""
+    tolerance = arb(2) ** -max(ctx.prec - 52, 12)
+    env = {symbol: env[symbol] for symbol in compiled(node).free}
+    ranges = _RangeJets(_IntegratingRanges(points))
+    best, place = -INFINITY, arb.nan()
+    queue: list[tuple[arb, int, Any, arb, arb, arb, arb]] = []
+    order = itertools.count()
+
+    def sample(run: Any, w: arb) -> arb:
+        nonlocal best, place
+        value = arb(run.point({W: w}))
+        if value.is_finite() and value.lower() > best:
+            best, place = value.lower(), arb(points.value(run.piece.place, {**env, W: w}))
+        return value
+
+    def push(run: Any, low: arb, high: arb, at_low: arb, at_high: arb) -> None:
+        if low.is_zero():
+            bound = run.near_zero(near_zero_env(high)).at_order(0).high
+        else:
+            bound = run.plain({W: Range(low, high)}).high
+            if bound > best and at_low.is_finite() and at_high.is_finite():
+                with suppress(Unsupported):
+                    jet = run.jet({W: ranges.variable(Range(low, high))})
+                    bend = max(-jet.curve.low, arb(0)) if isinstance(jet, Jet) else arb(0)
+                    if bend.is_finite():
+                        bound = min(bound, (at_low.max(at_high) + (high - low) ** 2 * bend / 8).upper())
+        heapq.heappush(queue, (-bound, next(order), run, low, high, at_low, at_high))
+
+    smooth = node.func(_as_integrals(node.args[0], node.args[1]), *node.args[1:])
+    for piece, smooth_piece in zip(pieces(node, False), pieces(smooth, False), strict=True):
+        run, end = _Runners(piece, smooth_piece, points, ranges, env), arb(piece.end.p) / piece.end.q
+        push(run, arb(0), end, arb.nan(), sample(run, end))
+    for _ in range(_MOST_STEPS):
+        checkpoint()
+        if -queue[0][0] <= best + abs(best) * tolerance:
+            break
+        _, _, run, low, high, at_low, at_high = heapq.heappop(queue)
+        middle = (high / 4 if low.is_zero() else (low + high) / 2).mid()
+        with ctx.extraprec(min(int(-1.5 * float(middle.log())), 2000)):
+            at_middle = sample(run, middle)
+        push(run, low, middle, at_low, at_middle)
+        push(run, middle, high, at_middle, at_high)
+        if middle < arb(2) ** -400:
+            break
+    top = max(-queue[0][0], best)
+    if not (top.is_finite() and best.is_finite()):
+        raise Unsupported("the search found no finite bound")
+    return Peak(best.union(top), place)
+
+
+class _Runners:
+    def __init__(self, piece: Piece, smooth: Piece, points: Any, jets: Jets, env: Env) -> None:
+        self.piece = piece
+        self.point = points.runner(points.folded(piece.plain, env))
+        self.plain, self.jet = (arithmetic.runner(points.folded(smooth.plain, env)) for arithmetic in (jets.base, jets))
+        self.near_zero = jets.base.runner(points.folded(smooth.near_zero, env))
+
+
+def _as_integrals(expr: Expr, variable: Expr) -> Expr:
+    """Special functions of the variable as their defining integrals, which can be bounded and differentiated."""
+
+    def expand(node: Special) -> Expr:
+        known = definitions().get(type(node).__name__)
+        if not known or isinstance(node, betainc | gammap | gammaq):
+            return node
+        values = dict(zip(known[0].arguments, node.args, strict=True))
+        if any(replace(c, values).is_number and not replace(c, values) > 0 for c in known[0].positive):
+            return node
+        inner = {i.args[1]: sympy.Dummy("t", real=True) for i in known[0].formula.atoms(Binder)}
+        return replace(known[0].formula.xreplace(inner), values)
+
+    return replace(expr, {node: expand(node) for node in expr.atoms(Special) if node.has(variable)})
+
+
+def _crude_integral(node: Binder, env: Env, arithmetic: Any, ranges: Ranges) -> Any:
+    """An enclosure of an integral whose parameters are ranges or jets: fixed panels, then the tail."""
+
+    def each(value: Any, change: Any) -> Any:
+        return Jet(*map(change, (value.value, value.slope, value.curve))) if isinstance(value, Jet) else change(value)
+
+    def tail(size: Range) -> Range:
+        return Range(size.low / size.order, size.high / size.order) if size.order > 0 else size.at_order(0) * Range(arb(0), INFINITY)
+
+    fixed = {s: v for s, v in env.items() if not isinstance(v, Range | Jet)}
+    varying = {s: each(v, lambda part: part.at_order(0)) for s, v in env.items() if s not in fixed}
+    node, varying = unshadowed(node, varying)
+    total = ranges.lift(0)
+    for piece in pieces(node, True):
+        run, near_zero = (arithmetic.runner(ranges.points.folded(op, fixed)) for op in (piece.plain, piece.near_zero))
+        edges = [piece.log_end - (j / 6 if j < 24 else 4 * 1.15 ** (j - 24)) for j in range(44)]
+        for high, low in itertools.pairwise(edges):
+            total = run({**varying, W: Range(low.exp(), high.exp())}) * ranges.lift(high - low) + total
+        total = each(near_zero({**varying, **near_zero_env(edges[-1].exp())}), tail) + total
+    return total
+
+
+class _IntegratingRanges(Ranges):
+    def do_integral(self, node: Binder, env: Env) -> Range:
+        return _crude_integral(node, env, self, self)
+
+
+class _RangeJets(Jets):
+    def do_integral(self, node: Binder, env: Env) -> Any:
+        return _crude_integral(node, env, self, self.base)
+
+    def other(self, kind: str, *args: Any) -> Any:
+        *shape, x = args or (None,)
+        if kind not in _MONOTONE or not isinstance(x, Jet) or any(isinstance(s, Jet) for s in shape):
+            return super().other(kind, *args)
+        symbols, density = _density(kind)
+        slope = self.value(density, dict(zip(symbols, [*shape, self.variable(x.value)], strict=True)))
+        return x.through(self.base.method(kind)(*shape, x.value), slope.value, slope.slope)
+
+
+@lru_cache
+def _density(kind: str) -> tuple[tuple[Expr, ...], Expr]:
+    function = _MONOTONE[kind]
+    symbols = sympy.symbols(f"x:{min(function.nargs)}", real=True)
+    return symbols, function(*symbols).fdiff(len(symbols))

@@ -1,0 +1,1 @@
+"""Expressions: their functions, their logic, and their forms as text and LaTeX."""

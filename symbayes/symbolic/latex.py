@@ -1,0 +1,157 @@
+"""Expressions as LaTeX. Only letters and digits of a user's name ever reach the output as they are."""
+
+import re
+from typing import Any
+
+import sympy
+from flint import fmpz
+from sympy import Expr
+from sympy.printing.latex import LatexPrinter
+
+from symbayes.symbolic.functions import Binder, Held, Reduction, Sample
+from symbayes.symbolic.logic import OPERATORS, Junction, Relation
+from symbayes.symbolic.text import balanced, is_negated, ordered_terms
+from symbayes.syntax.names import GREEK
+
+RELATIONS = {"<": "<", ">": ">", "=": "=", "<=": r"\le", ">=": r"\ge", "!=": r"\ne", "≈": r"\approx"}
+_LETTERS = {name: rf"\{name}" for name in GREEK.values()} | {"eps": r"\varepsilon", "epsilon": r"\varepsilon"}
+_PARTS = re.compile(rf"({'|'.join(sorted(_LETTERS, key=len, reverse=True))}|[A-Za-z])_?([0-9]+|[A-Z][A-Z0-9]*)?")
+
+
+def latex(item: Any) -> str:
+    """An expression, a list of them or a proposition."""
+    if isinstance(item, Relation):
+        return f"{latex(item.left)} {RELATIONS[OPERATORS[item.signs]]} {latex(item.right)}"
+    if isinstance(item, Junction):
+        parts = [rf"\left({latex(part)}\right)" if isinstance(part, Junction) else latex(part) for part in item.parts]
+        if not parts:
+            return rf"\text{{{'true' if item.every else 'false'}}}"
+        return rf" \text{{ {'and' if item.every else 'or'} }} ".join(parts)
+    if isinstance(item, tuple | list):
+        return f"({', '.join(map(latex, item))})"
+    return str(_Printer({"mul_symbol": r"\,"}).doprint(sympy.S(item)))
+
+
+def name(word: str, index: str = "") -> str:
+    """A name as a mathematician would set it: `theta0` is θ₀, `uAB` has a subscript, and `Band` is a word."""
+    if word == "R2" and not index:
+        return "R^{2}"
+    match = _PARTS.fullmatch(word)
+    stem, _, tail = word.partition("_")
+    if match and not (match[1].isupper() and (match[2] or "").isalpha() and not tail):
+        stem, tail = match[1], match[2] or ""
+    elif len(stem) > 1 and stem not in _LETTERS:
+        numbered = re.fullmatch(r"(.*\D)(\d*)", word)
+        stem, tail = numbered.groups() if numbered else (word, "")
+    below = ",".join(filter(None, [_word(tail) if tail else "", index]))
+    return _word(stem) + (f"_{{{below}}}" if below else "")
+
+
+def _word(word: str) -> str:
+    if word in _LETTERS:
+        return _LETTERS[word]
+    plain = "".join(c if c.isascii() and c.isalnum() else r"\_" if c == "_" else f"[{ord(c):X}]" for c in word)
+    return plain if plain.isdigit() or len(plain) == 1 else rf"\mathit{{{plain}}}"
+
+
+def _number(number: int) -> str:
+    return str(fmpz(number))
+
+
+class _Printer(LatexPrinter):
+    def _as_ordered_terms(self, expr: Expr, order: str | None = None) -> list[Expr]:
+        return ordered_terms(expr)
+
+    def _print_Symbol(self, symbol: Expr, style: str = "plain") -> str:
+        return name(symbol.name, "i" if isinstance(symbol, Sample) else "")
+
+    def _print_Dummy(self, symbol: Expr) -> str:
+        return rf"\tilde{{{name(symbol.name)}}}"
+
+    def _print_Rational(self, number: Expr) -> str:
+        if number.q == 1:
+            return _number(number.p)
+        return rf"{'-' if number.p < 0 else ''}\frac{{{_number(abs(number.p))}}}{{{_number(number.q)}}}"
+
+    def _print_Mul(self, expr: Expr) -> str:
+        if is_negated(expr):
+            return "-" + (self._grouped(-expr) if (-expr).is_Add else self._print(-expr))
+        above: list[Expr] = []
+        below: list[Expr] = []
+        for factor in sorted(expr.as_ordered_factors(), key=lambda f: (not f.is_number, isinstance(f, Binder | Reduction))):
+            if factor.is_Rational:
+                above += [sympy.Integer(factor.p)] * (factor.p != 1)
+                below += [sympy.Integer(factor.q)] * (factor.q != 1)
+            elif factor.is_Pow and all(map(is_negated, sympy.Add.make_args(factor.exp))):
+                below.append(factor.base if factor.exp == -1 else sympy.Pow(factor.base, -factor.exp, evaluate=False))
+            else:
+                above.append(factor)
+        return rf"\frac{{{self._factors(above)}}}{{{self._factors(below)}}}" if below else self._factors(above, True)
+
+    def _factors(self, factors: list[Expr], bare: bool = False) -> str:
+        if len(factors) == 1 and not bare:
+            return str(self._print(factors[0]))
+        result = ""
+        for i, factor in enumerate(factors):
+            open_ended = isinstance(factor, Binder | Reduction) and i < len(factors) - 1
+            tex = self._grouped(factor) if factor.is_Add or open_ended else self._print(factor)
+            result += tex if not result else rf" \cdot {tex}" if tex.lstrip("{")[0].isdigit() else rf" \, {tex}"
+        return result or "1"
+
+    def _grouped(self, expr: Expr) -> str:
+        return rf"\left({self._print(expr)}\right)"
+
+    def _print_Pow(self, expr: Expr) -> str:
+        base, exponent = expr.args
+        base = base.args[0] if isinstance(base, Held) else base
+        if exponent.is_Rational and exponent < 0:
+            return rf"\frac{{1}}{{{self._print(base if exponent == -1 else sympy.Pow(base, -exponent, evaluate=False))}}}"
+        if exponent == sympy.S.Half:
+            return rf"\sqrt{{{self._print(base)}}}"
+        tex = self._print(base)
+        simple = (base.is_Symbol and "^" not in tex) or (base.is_Integer and base >= 0) or base == sympy.pi
+        above = f"{exponent.p}/{exponent.q}" if exponent.is_Rational and exponent.q > 1 else self._print(exponent)
+        return f"{tex if simple else self._grouped(base)}^{{{above}}}"
+
+    def _print_exp(self, expr: Expr, exp: str | None = None) -> str:
+        inner = self._print(expr.args[0])
+        return rf"\exp\!\left({inner}\right)" if r"\frac" in inner or len(inner) > 40 else f"e^{{{inner}}}"
+
+    def _applied(self, head: str, args: Any) -> str:
+        return rf"{head}\!\left({', '.join(map(self._print, args))}\right)"
+
+    def _print_beta(self, expr: Expr, exp: str | None = None) -> str:
+        return self._applied(r"\mathrm{B}", expr.args if len(expr.args) == 2 else expr.args * 2)
+
+    def _print_gamma(self, expr: Expr, exp: str | None = None) -> str:
+        return self._applied(r"\Gamma", expr.args)
+
+    def _print_log(self, expr: Expr, exp: str | None = None) -> str:
+        return self._applied(r"\log", expr.args)
+
+    def _print_AppliedUndef(self, expr: Expr, exp: str | None = None) -> str:
+        return self._applied(name(expr.func.__name__), expr.args)
+
+    def _print_Function(self, expr: Expr, exp: str | None = None) -> str:
+        if isinstance(expr, Held):
+            return str(self._print(expr.args[0]))
+        if isinstance(expr, Reduction):
+            body = expr.args[0]
+            return rf"\{expr.word}_i {self._grouped(body) if body.is_Add else self._print(body)}"
+        if isinstance(expr, sympy.core.function.AppliedUndef):
+            return self._print_AppliedUndef(expr)
+        if expr.func.__name__ == "indicator":
+            return rf"\mathbf{{1}}\!\left[{latex(balanced(expr.args[0], int(expr.args[1])))}\right]"
+        return str(super()._print_Function(expr, exp))
+
+    def _print_Binder(self, expr: Binder) -> str:
+        variable, low, high = map(self._print, expr.args[1:4])
+        body = self._grouped(expr.args[0]) if expr.args[0].is_Add else self._print(expr.args[0])
+        return {
+            "integral": rf"\int_{{{low}}}^{{{high}}} {body} \, d{variable}",
+            "sum": rf"\sum_{{{variable}={low}}}^{{{high}}} {body}",
+            "sup": rf"\sup_{{{low} < {variable} < {high}}} {body}",
+            "mean": rf"\mathrm{{E}}_{{{variable}}}\!\left[{self._print(expr.args[0])}\right]",
+        }[expr.word]
+
+    _print_Integral = _print_Sum = _print_Binder

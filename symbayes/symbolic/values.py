@@ -1,0 +1,131 @@
+"""Putting values into formulas exactly, without ever building a number too large to hold."""
+
+from collections.abc import Mapping
+from decimal import Decimal
+from typing import Any
+
+import sympy
+from flint import fmpz
+from sympy import Expr, Integer, Rational, S, Symbol
+
+from symbayes.errors import InputError
+from symbayes.limits import EXACT_BITS
+from symbayes.symbolic.functions import Binder, Held, Reduction, Sample, call
+
+Value = Any  # an expression, or a tuple of values
+Values = Mapping[str, Value]
+
+_LARGEST_ROOT_BITS = 400  # SymPy factorises a base to take its root
+
+
+def power(base: Any, exponent: Any) -> Expr:
+    """`base ** exponent`, held unevaluated where its digits would be too many."""
+    base, exponent = S(base), S(exponent)
+    if exponent.is_Rational:
+        bits = sum(
+            _bits(factor.as_base_exp()[0]) for factor in sympy.Mul.make_args(base) if factor.as_base_exp()[0].is_Rational
+        )
+        if bits * abs(exponent.p) > EXACT_BITS or (exponent.q > 1 and bits > _LARGEST_ROOT_BITS):
+            number, rest = base.as_independent(*base.free_symbols, as_Add=False) if base.free_symbols else (base, S.One)
+            if exponent.q == 1 or number.is_positive:
+                return Held(number) ** exponent * rest**exponent
+            return Held(base) ** exponent
+    return base**exponent
+
+
+def _bits(number: Rational) -> int:
+    return 0 if number in (0, 1, -1) else max(abs(number.p), number.q).bit_length()
+
+
+def exact(number: Decimal) -> Expr:
+    sign, digits, exponent = number.as_tuple()
+    mantissa = Integer(int(fmpz("".join(map(str, digits)))))
+    return (-mantissa if sign else mantissa) * power(10, exponent)
+
+
+def flatten(value: Value) -> list[Expr]:
+    return [entry for item in value for entry in flatten(item)] if isinstance(value, tuple) else [value]
+
+
+def substitute(expr: Any, values: Values) -> Expr:
+    """`expr` with each named symbol replaced, all at once. A reduction over listed values is written out."""
+    done: dict[Expr, Expr] = {}
+
+    def visit(node: Expr) -> Expr:
+        if node.is_Symbol:
+            value = node if node.is_Dummy else values.get(node.name, node)
+            if isinstance(value, tuple):
+                raise InputError(f"{node.name} is a list, but stands where one number is needed")
+            return value
+        if not node.args:
+            return node
+        if node not in done:
+            done[node] = rebuild(node)
+        return done[node]
+
+    def rebuild(node: Expr) -> Expr:
+        if isinstance(node, Reduction):
+            return _reduce(node, values)
+        if isinstance(node, Binder):
+            body, variable, low, high, *rest = node.args
+            inner = {name: value for name, value in values.items() if variable.is_Dummy or name != variable.name}
+            used = [inner[s.name] for s in body.free_symbols if s.name in inner]
+            if any(entry.has(variable) for value in used for entry in flatten(value)):
+                fresh = sympy.Dummy(variable.name, real=True)
+                body, variable = body.xreplace({variable: fresh}), fresh
+            return node.func(substitute(body, inner), variable, visit(low), visit(high), *rest)
+        args = [visit(arg) for arg in node.args]
+        return node if all(new is old for new, old in zip(args, node.args, strict=True)) else rebuilt(node, args)
+
+    return visit(S(expr))
+
+
+def replace(expr: Any, replacements: Mapping[Expr, Expr]) -> Expr:
+    """Like `substitute`, but for any subexpressions and not only for named symbols."""
+
+    def visit(node: Expr) -> Expr:
+        if node in replacements:
+            return replacements[node]
+        if isinstance(node, Binder) and node.args[1] in replacements:
+            inner = {old: new for old, new in replacements.items() if old != node.args[1]}
+            return node.func(replace(node.args[0], inner), node.args[1], *map(visit, node.args[2:]))
+        args = [visit(arg) for arg in node.args]
+        return node if all(new is old for new, old in zip(args, node.args, strict=True)) else rebuilt(node, args)
+
+    return visit(S(expr))
+
+
+def rebuilt(node: Expr, args: list[Expr]) -> Expr:
+    """The node's function applied to other arguments."""
+    if any(arg is S.NaN or arg is S.ComplexInfinity for arg in args):
+        return S.NaN
+    return power(*args) if node.is_Pow else call(node.func, *args)
+
+
+def entries(body: Expr, values: Values) -> list[dict[str, Expr]] | None:
+    """For each position, the entries of the samples in `body`; None while one of them has no value."""
+    names = sorted(s.name for s in free_samples(body))
+    if not all(name in values for name in names):
+        return None
+    columns = [flatten(values[name]) for name in names]
+    if len({len(column) for column in columns}) > 1:
+        raise InputError(f"the lists {' and '.join(names)} must have the same length")
+    return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
+
+
+def free_samples(expr: Expr) -> set[Symbol]:
+    """The samples in `expr` that no reduction has consumed."""
+    if isinstance(expr, Reduction):
+        return set()
+    return {expr} if isinstance(expr, Sample) else {s for arg in expr.args for s in free_samples(arg)}
+
+
+def _reduce(node: Reduction, values: Values) -> Expr:
+    listed = {s.name for s in free_samples(node.args[0])}
+    body = node.args[0]
+    rows = entries(body, values)
+    inner = {r: _reduce(r, values) for r in body.atoms(Reduction)}
+    body = substitute(replace(body, inner), {name: value for name, value in values.items() if name not in listed})
+    if rows is None:
+        return node.func(body)
+    return call(node.combine, *([row[body.name] for row in rows] if body.is_Symbol else (substitute(body, r) for r in rows)))
