@@ -12,8 +12,7 @@ from symbayes.algebra.checker import Polynomial, Problem
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.lemmas import Lemma
 from symbayes.algebra.normal import NormalForms
-from symbayes.errors import Unsupported
-from symbayes.limits import checkpoint
+from symbayes.algebra.rational import Field, coefficients, to_expr
 from symbayes.symbolic.logic import (
     FALSE,
     NONNEGATIVE,
@@ -32,8 +31,6 @@ from symbayes.symbolic.logic import (
     symbols_of,
 )
 
-Fraction = tuple[Polynomial, Polynomial]
-_MOST_TERMS = 20_000_000  # in one product; FLINT aborts the process when memory runs out
 
 
 class Encoding:
@@ -49,13 +46,11 @@ class Encoding:
         if thorough:
             statements += lemmas.inequalities(self.forms)
         self.variables = sorted(symbols_of(*(s.statement for s in statements)), key=sympy.default_sort_key)
-        self.ring = fmpq_mpoly_ctx.get(("x", max(len(self.variables), 1)), "lex")
+        self.field = Field(self.variables)
+        self.ring = self.field.ring
         self.polynomials: list[Polynomial] = []
         self._indices: dict[str, int] = {}
-        self._fractions: dict[Expr, Fraction] = {}
-        self._one = self.ring.constant(1)
-        for variable, generator in zip(self.variables or [S.NaN], self.ring.gens(), strict=True):
-            self._fractions[variable] = generator, self._one
+        for generator in self.ring.gens():
             self.index(generator)
         self.integers = [i for i, v in enumerate(self.variables) if facts.is_integer(self.forms.meaning(v))]
         self.roots = list(self._roots(facts))
@@ -116,31 +111,14 @@ class Encoding:
         self.forms.arguments = {value: call for value, call in arguments.items() if value in used}
 
     def _relation(self, relation: Relation) -> Proposition:
-        top, bottom = self._fraction(S(relation.difference))
+        top, bottom = self.field.fraction(S(relation.difference))
         return self.atom(top, relation.signs, bottom)
-
-    def _fraction(self, form: Expr) -> Fraction:
-        if form not in self._fractions:
-            checkpoint()
-            if form.is_Rational:
-                result = self.ring.constant(fmpq(form.p, form.q)), self._one
-            elif form.is_Add or form.is_Mul:
-                result = reduce(_sum if form.is_Add else _product, map(self._fraction, form.args))
-            elif form.is_Pow and form.exp.is_Integer:
-                top, bottom = self._fraction(form.base)[:: 1 if form.exp > 0 else -1]
-                if bottom.is_zero():
-                    raise Unsupported("it divides by an expression that is always zero")
-                result = _raised(top, abs(form.exp.p)), _raised(bottom, abs(form.exp.p))
-            else:
-                raise Unsupported(f"{form} is not a finite number")
-            self._fractions[form] = result
-        return self._fractions[form]
 
     def _roots(self, facts: Facts) -> Iterator[tuple[int, int, Polynomial]]:
         """The variables that are a root of a non-negative polynomial: position, degree and radicand."""
         for value, (function, args) in self.forms.arguments.items():
             if function is sympy.Pow and args[1].is_Rational and args[1].p == 1:
-                top, bottom = self._fraction(args[0])
+                top, bottom = self.field.fraction(args[0])
                 if bottom.is_constant() and facts.nonnegative(self.forms.meaning(args[0])):
                     yield self.variables.index(value), int(args[1].q), top / bottom
 
@@ -171,53 +149,3 @@ class Encoding:
                 cases = (all_of([self.atom(polynomial, s), self.atom(norm, s)]) for s in (1, 2, 4))
                 return any_of([self.atom(a * b, NONNEGATIVE), *cases])
         return TRUE
-
-
-def coefficients(polynomial: Polynomial, position: int) -> list[Polynomial]:
-    """The polynomial's coefficients as one in a single variable, from the constant up."""
-    result, variable = [], polynomial.context().gen(position)
-    while not polynomial.is_zero():
-        polynomial, rest = divmod(polynomial, variable)
-        result.append(rest)
-    return result
-
-
-def to_expr(polynomial: Polynomial, variables: Sequence[Expr]) -> Expr:
-    return sympy.Add(
-        *(
-            sympy.Mul(Rational(int(c.p), int(c.q)), *(v ** int(e) for v, e in zip(variables, exponents, strict=False) if e))
-            for exponents, c in polynomial.terms()
-        )
-    )
-
-
-def times(a: Polynomial, b: Polynomial) -> Polynomial:
-    if len(a) * len(b) * (1 + a.context().nvars() // 8) > _MOST_TERMS:
-        raise Unsupported("its polynomials grow too large")
-    return a * b
-
-
-def _raised(base: Polynomial, exponent: int) -> Polynomial:
-    if len(base) < 2 or exponent < 2:
-        return base**exponent
-    half = _raised(base, exponent // 2)
-    return times(times(half, half), base ** (exponent % 2))
-
-
-def _sum(x: Fraction, y: Fraction) -> Fraction:
-    if x[1] == y[1]:
-        return _lowest(x[0] + y[0], x[1])
-    common = x[1].gcd(y[1])
-    return _lowest(times(x[0], y[1] / common) + times(y[0], x[1] / common), times(x[1], y[1] / common))
-
-
-def _product(x: Fraction, y: Fraction) -> Fraction:
-    (a, d), (c, b) = _lowest(x[0], y[1]), _lowest(y[0], x[1])
-    return times(a, c), times(b, d)
-
-
-def _lowest(top: Polynomial, bottom: Polynomial) -> Fraction:
-    if bottom.is_constant():
-        return top, bottom
-    common = top.gcd(bottom)
-    return top / common, bottom / common

@@ -34,11 +34,11 @@ from symbayes.symbolic.logic import (
     times,
     within,
 )
-from symbayes.symbolic.values import Values, rebuilt, replace, substitute
+from symbayes.symbolic.values import Values, free_samples, rebuilt, replace, substitute
 
 Row = dict[Expr, Any]  # a linear combination of terms
 _LINEAR_STEPS = 3
-_RISING = (fn.Phi, fn.betainc, fn.gammap, sympy.exp, sympy.log, sympy.erf, sympy.atan)
+_RISING = (fn.Phi, fn.tcdf, fn.betainc, fn.gammap, sympy.exp, sympy.log, sympy.erf, sympy.atan)
 
 
 class Facts:
@@ -68,10 +68,20 @@ class Facts:
         return more
 
     def between(self, variable: Expr, low: Expr, high: Expr, signs: int = POSITIVE) -> "Facts":
-        return self.given(*(Relation(a, signs, b) for a, b in ((variable, low), (high, variable))))
+        return self.given(*(Relation(a, signs, b) for a, b in ((variable, low), (high, variable)) if not (a.is_infinite or b.is_infinite)))
+
+    def with_integer(self, expr: Expr) -> "Facts":
+        return Facts(self.holding, self.integers | {expr}, self.values)
 
     def sign(self, expr: Any) -> int:
-        return self._sign(substitute(expr, self.values) if self.values else S(expr))
+        return self._sign(self.at_values(expr))
+
+    def at_values(self, expr: Any) -> Expr:
+        """`expr` with the values put in. A sample outside a reduction stays, and stands for any of its entries."""
+        if not self.values:
+            return S(expr)
+        listed = {s.name for s in free_samples(S(expr))}
+        return substitute(expr, {name: value for name, value in self.values.items() if name not in listed})
 
     def positive(self, *exprs: Any) -> bool:
         return all(self.sign(expr) == POSITIVE for expr in exprs)
@@ -96,17 +106,19 @@ class Facts:
             return True
         if expr.is_Add or expr.is_Mul or isinstance(expr, sympy.Min | sympy.Max):
             return all(map(self.is_integer, expr.args))
-        return isinstance(expr, sympy.floor) or bool(substitute(expr, self.values).is_Integer)
+        return isinstance(expr, sympy.floor) or bool(self.at_values(expr).is_Integer)
 
     def resolve(self, expr: Expr) -> Expr:
         """`expr` without the absolute values, extremes and indicators that these facts decide."""
-        if not expr.has(sympy.Abs, sympy.Min, sympy.Max, fn.indicator):
+        if not expr.has(sympy.Abs, sympy.Min, sympy.Max, fn.indicator, sympy.floor):
             return expr
         args = [self.resolve(arg) for arg in expr.args]
         if isinstance(expr, fn.indicator):
             verdict = self.settle(Relation(args[0], int(args[1])))
             if verdict in (TRUE, FALSE):
                 return S(int(verdict == TRUE))
+        elif isinstance(expr, sympy.floor) and self.is_integer(args[0]):
+            return args[0]
         elif isinstance(expr, sympy.Abs) and not within(NONZERO, signs := self.sign(args[0])):
             return -args[0] if signs & NEGATIVE else args[0]
         elif isinstance(expr, sympy.Min | sympy.Max) and len(args) < 8:
@@ -124,11 +136,13 @@ class Facts:
     def _learn(self, relation: Proposition) -> None:
         if not isinstance(relation, Relation):
             return
-        expr, signs = substitute(relation.difference, self.values), relation.signs
+        expr, signs = self.at_values(relation.difference), relation.signs
         if expr.is_number or expr.has(S.Infinity, S.NegativeInfinity):
             return
         number, rest = expr.as_coeff_Mul()
         self._known[rest] = self._known.get(rest, ANY) & times(signs, sign_of(number))
+        if rest.is_Pow and rest.exp.is_Rational and rest.exp.q > 1:  # a real root has a base of its own sign
+            self._learn(Relation(rest.base, self._known[rest] & NONNEGATIVE))
         for side, side_signs in ((expr, signs), (-expr, flipped(signs))):
             if within(side_signs, NONNEGATIVE):
                 whole = side_signs == POSITIVE and self.is_integer(side)
@@ -149,7 +163,7 @@ class Facts:
             if signs not in (NEGATIVE, ZERO, POSITIVE):
                 signs &= self._structure(expr)
             if signs not in (NEGATIVE, ZERO, POSITIVE):
-                signs &= constant_signs(expr) if _is_constant(expr) else self._linear(expr)
+                signs &= constant_signs(expr) if is_constant(expr) else self._linear(expr)
             if expr.is_Add and within(NONZERO, signs):
                 signs &= flipped(self._known.get(-expr, ANY)) & self._rearranged(expr)
         finally:
@@ -165,7 +179,7 @@ class Facts:
             return reduce(times, map(sign, args))
         if expr.is_Pow:
             return self._power(*args)
-        if isinstance(expr, sympy.exp | fn.Phi | sympy.erfc | fn.nctratio | fn.voigt | fn.besselk) or expr.is_NumberSymbol:
+        if isinstance(expr, sympy.exp | fn.Phi | fn.tcdf | sympy.erfc | fn.nctratio | fn.voigt | fn.besselk) or expr.is_NumberSymbol:
             return POSITIVE
         if isinstance(expr, fn.Held | sympy.erf | sympy.atan):
             return sign(args[0])
@@ -199,7 +213,7 @@ class Facts:
     def _binder(self, expr: fn.Binder) -> int:
         body, variable, low, high = expr.args[:4]
         is_open = isinstance(expr, fn.Integral | fn.Supremum)
-        width = self._sign(high - low + isinstance(expr, fn.Sum))
+        width = self._sign(high - low + int(isinstance(expr, fn.Sum)))
         inside = Facts(self._holding_without(variable), self.integers).between(variable, low, high, POSITIVE if is_open else NONNEGATIVE)
         signs = inside._sign(body)
         if not within(signs, NONNEGATIVE) or (isinstance(expr, fn.Integral) and not within(width, NONNEGATIVE)):
@@ -208,7 +222,7 @@ class Facts:
 
     def _holding_without(self, variable: Expr) -> list[Relation]:
         relations = (r for r in self.holding if isinstance(r, Relation) and not S(r.difference).has(variable))
-        return [Relation(substitute(r.difference, self.values), r.signs) for r in relations]
+        return [Relation(self.at_values(r.difference), r.signs) for r in relations]
 
     def _linear(self, expr: Expr) -> int:
         row = dict(expr.as_coefficients_dict())
@@ -269,7 +283,7 @@ class Facts:
             return times(self._sign(1 - second.base), self._sign(second.exp)) if self._sign(second.exp) == POSITIVE else ANY
         if isinstance(second, fn.betainc):
             return self._sign(1 - second.args[2]) & NONNEGATIVE
-        return POSITIVE if isinstance(second, fn.Phi | fn.gammap) else ANY
+        return POSITIVE if isinstance(second, fn.Phi | fn.tcdf | fn.gammap) else ANY
 
     def _at_extremes(self, expr: Expr) -> int:
         """A sum that is linear in a bounded symbol lies between its values at the bounds."""
@@ -304,7 +318,7 @@ _POSITIVE_WHERE: dict[Any, Any] = {
 }
 
 
-def _is_constant(expr: Expr) -> bool:
+def is_constant(expr: Expr) -> bool:
     return not expr.free_symbols and not expr.has(sympy.core.function.AppliedUndef, fn.Expectation)
 
 

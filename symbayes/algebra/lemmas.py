@@ -48,7 +48,7 @@ def definitions(forms: NormalForms, bits: int) -> Iterator[Lemma]:
             yield Lemma("the logarithm increases", implies(compare(args[0], ">"), _same_sign(value, args[0] - 1)))
         elif not isinstance(meaning, AppliedUndef) and (signs := forms.facts.sign(meaning)) != ANY:
             yield Lemma("", Relation(value, signs))
-        if function in (fn.Phi, fn.gammap, fn.betainc, sympy.sin, sympy.cos):
+        if function in (fn.Phi, fn.tcdf, fn.gammap, fn.betainc, sympy.sin, sympy.cos):
             yield Lemma("", _bounded(value, function, args))
         if not meaning.free_symbols and not meaning.has(AppliedUndef, fn.Expectation):
             yield from _enclosure(value, meaning, bits)
@@ -80,7 +80,7 @@ def _bounded(value: Expr, function: Any, args: tuple[Expr, ...]) -> Proposition:
         return all_of([compare(value, "<=", 1), compare(value, ">=", -1)])
     if function is fn.betainc:
         ends = [iff(compare(value, "=", end), compare(args[2], "=", end)) for end in (S.Zero, S.One)]
-        return all_of([compare(value, "<=", 1), *ends])
+        return implies(all_of([compare(args[2], ">="), compare(args[2], "<=", 1)]), all_of([compare(value, "<=", 1), *ends]))
     return compare(value, "<", 1)
 
 
@@ -117,7 +117,7 @@ def _pairs(forms: NormalForms, wanted: Any) -> Iterator[Lemma]:
             continue
         for (a, a_args), (b, b_args) in combinations(values[:_MOST_PAIRS], 2):
             gaps = [x - y for x, y in zip(a_args, b_args, strict=True)]
-            if function in (exp, log, fn.Phi, fn.gammap, fn.betainc, sympy.atan) and not any(gaps[:-1]):
+            if function in (exp, log, fn.Phi, fn.tcdf, fn.gammap, fn.betainc, sympy.atan) and not any(gaps[:-1]):
                 inside = [compare(args[-1], ">" if function is log else ">=") for args in (a_args, b_args)]
                 inside += [compare(args[-1], "<=", 1) for args in (a_args, b_args) if function is fn.betainc]
                 domain = all_of(inside if function in (log, fn.gammap, fn.betainc) else [])

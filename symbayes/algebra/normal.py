@@ -7,6 +7,7 @@ expression is defined and the facts hold.
 
 import math
 from collections.abc import Callable, Sequence
+from functools import reduce
 from typing import Any
 
 import sympy
@@ -14,12 +15,12 @@ from flint import fmpq, fmpq_mat, fmpz
 from sympy import Dummy, Expr, Rational, S, exp, gamma, log
 
 from symbayes.algebra.facts import Facts
+from symbayes.algebra.rational import HIGHEST_POWER, Field, factored, factors, number
 from symbayes.symbolic import functions as fn
 from symbayes.symbolic.logic import NONNEGATIVE, NONPOSITIVE, within
 from symbayes.symbolic.values import power, replace
 
 _LONGEST_SHIFT = 200
-_HIGHEST_POWER = 400
 
 
 class NormalForms:
@@ -52,7 +53,7 @@ class NormalForms:
 
     def value_of(self, function: Any, *args: Expr) -> Expr:
         """The variable for a function's value at arguments that are in normal form."""
-        key = function, tuple(arg if arg.is_Atom else sympy.cancel(arg) for arg in args)
+        key = function, tuple(map(factored, args))
         if key not in self._variables:
             shown = [self.meaning(arg) for arg in args]
             variable = self._variables[key] = Dummy(f"v{len(self._variables)}", real=True)
@@ -86,28 +87,28 @@ class NormalForms:
 
     def _power(self, base: Expr, exponent: Expr) -> Expr:
         form = self.of(base)
-        if exponent.is_Integer and abs(exponent) <= _HIGHEST_POWER:
+        if exponent.is_Integer and abs(exponent) <= HIGHEST_POWER:
             return form**exponent
         if self.facts.positive(base):
             return self._exponential(self.of(exponent) * self._logarithm(form))
-        if exponent.is_Rational and exponent.q > 1 and abs(exponent.p) <= _HIGHEST_POWER and exponent.q <= 12:
+        if exponent.is_Rational and exponent.q > 1 and abs(exponent.p) <= HIGHEST_POWER and exponent.q <= 12:
             return self.value_of(sympy.Pow, form, Rational(1, exponent.q)) ** exponent.p
         whole, rest = exponent.as_coeff_Add()
-        if whole.is_Integer and 0 < whole <= _HIGHEST_POWER and self.facts.nonnegative(rest):
+        if whole.is_Integer and 0 < whole <= HIGHEST_POWER and self.facts.nonnegative(rest):
             return form**whole * self._power(base, rest)
         return self.value_of(sympy.Pow, form, self.of(exponent))
 
     def _exponential(self, form: Expr) -> Expr:
-        return S.One if sympy.cancel(form) == 0 else self.value_of(exp, form)
+        return S.One if factored(form) == 0 else self.value_of(exp, form)
 
     def _logarithm(self, form: Expr) -> Expr:
         """The logarithm of a product is the sum of those of its factors, as far as their signs are known."""
         total, rest = S.Zero, S.One
-        for factor in sympy.Mul.make_args(sympy.factor(form)):
-            base, exponent = factor.as_base_exp()
+        constant, parts = factors(form)
+        for base, exponent in [(constant, 1), *parts]:
             signs = self.facts.sign(self.meaning(base))
             if not (within(signs, NONNEGATIVE) or within(signs, NONPOSITIVE)) or base == 0:
-                rest *= factor
+                rest *= base**exponent
                 continue
             if not within(signs, NONNEGATIVE):
                 base, rest = -base, rest * (-1) ** exponent
@@ -120,9 +121,9 @@ class NormalForms:
         self.identities["the laws of logarithms and powers"] = None
         return total if rest == 1 else total + self.value_of(log, rest)
 
-    def _integer_logarithm(self, number: int) -> Expr:
-        factors = fmpz(number).factor_smooth(20) if number.bit_length() < 20_000 else [(number, 1)]
-        return sympy.Add(*(int(count) * self.value_of(log, S(int(prime))) for prime, count in factors))
+    def _integer_logarithm(self, whole: int) -> Expr:
+        primes = fmpz(whole).factor_smooth(20) if whole.bit_length() < 20_000 else [(whole, 1)]
+        return sympy.Add(*(int(count) * self.value_of(log, S(int(prime))) for prime, count in primes))
 
     def _exponential_relations(self) -> dict[Dummy, Expr]:
         """Each exponential as a product of powers of as few as possible, by linear algebra on the exponents."""
@@ -135,30 +136,31 @@ class NormalForms:
         columns = logs + [exponentials[v] for v in order]
         basis, shares = _linear_relations(columns)
         relations = {}
-        tame = [j for j in range(len(logs), len(columns)) if all(s.q <= 12 and abs(s.p) <= _HIGHEST_POWER for s in shares[j])]
+        tame = [j for j in range(len(logs), len(columns)) if all(s.q <= 12 and abs(s.p) <= HIGHEST_POWER for s in shares[j])]
         steps = [math.lcm(*(shares[j][i].q for j in tame)) for i in range(len(basis))]
         for j in tame:
-            factors = []
+            powers = []
             for share, step, column in zip(shares[j], steps, basis, strict=True):
                 if share and column < len(logs):
                     base = self.arguments[logs[column]][1][0]
                     whole, part = divmod(share * step, step)
-                    factors += [base**whole, self.value_of(sympy.Pow, base, Rational(1, step)) ** part if part else 1]
+                    powers += [base**whole, self.value_of(sympy.Pow, base, Rational(1, step)) ** part if part else 1]
                 elif share:
-                    factors.append(self.value_of(exp, columns[column] / step) ** (share * step))
-            relations[order[j - len(logs)]] = sympy.Mul(*factors)
+                    powers.append(self.value_of(exp, columns[column] / step) ** (share * step))
+            relations[order[j - len(logs)]] = sympy.Mul(*powers)
         return relations
 
 
 def _linear_relations(columns: list[Expr]) -> tuple[list[int], list[list[Rational]]]:
     """The first of these rational functions that span the rest over the rationals, and each one's coordinates."""
-    fractions = [sympy.fraction(sympy.cancel(column)) for column in columns]
-    common = sympy.lcm_list([denominator for _, denominator in fractions])
-    vectors = [sympy.expand(top * sympy.cancel(common / bottom)).as_coefficients_dict() for top, bottom in fractions]
-    terms = list(dict.fromkeys(term for vector in vectors for term in vector))
-    matrix, rank = fmpq_mat([[fmpq(int(S(v.get(t, 0)).p), int(S(v.get(t, 0)).q)) for v in vectors] for t in terms]).rref()
+    field = Field.around(columns)
+    fractions = [field.fraction(column) for column in columns]
+    common = reduce(lambda a, b: a * b / a.gcd(b), (bottom for _, bottom in fractions))
+    vectors = [(top * (common / bottom)).to_dict() for top, bottom in fractions]
+    terms = dict.fromkeys(term for vector in vectors for term in vector)
+    matrix, rank = fmpq_mat([[vector.get(term, 0) for vector in vectors] for term in terms]).rref()
     basis = [next(j for j in range(len(columns)) if matrix[i, j]) for i in range(rank)]
-    return basis, [[Rational(int(matrix[i, j].p), int(matrix[i, j].q)) for i in range(rank)] for j in range(len(columns))]
+    return basis, [[number(matrix[i, j]) for i in range(rank)] for j in range(len(columns))]
 
 
 def _shift(facts: Facts, x: Expr) -> int:
@@ -215,11 +217,9 @@ def _gammap(facts: Facts, a: Expr, x: Expr) -> Expr | None:
     return fn.gammap(a + step, x) + step * power(x, low) * exp(-x) / fn.call(gamma, low + 1) if step else None
 
 
-def _phi(_: Facts, x: Expr) -> Expr | None:
-    numerator, denominator = sympy.fraction(sympy.cancel(x))
-    if numerator == 0:
-        return fn.HALF
-    return 1 - fn.Phi(-numerator / denominator) if numerator.could_extract_minus_sign() else None
+def _mirrored(function: Any, *args: Expr) -> Expr | None:
+    constant, _ = factors(args[-1])
+    return fn.HALF if constant == 0 else 1 - function(*args[:-1], -args[-1]) if constant < 0 else None
 
 
 def _hyp1f1(facts: Facts, a: Expr, b: Expr, z: Expr) -> Expr | None:
@@ -249,7 +249,8 @@ _IDENTITIES: dict[Any, tuple[str, Callable[..., Expr | None]]] = {
     fn.betainc: ("the symmetry and recurrences of the incomplete beta function", _betainc),
     fn.gammap: ("the recurrence of the incomplete gamma function", _gammap),
     fn.gammaq: ("the recurrence of the incomplete gamma function", lambda _, a, x: 1 - fn.gammap(a, x)),
-    fn.Phi: (_NORMAL, _phi),
+    fn.Phi: (_NORMAL, lambda _, x: _mirrored(fn.Phi, x)),
+    fn.tcdf: ("the symmetry of Student's distribution", lambda _, df, x: _mirrored(fn.tcdf, df, x)),
     sympy.erf: (_NORMAL, lambda _, x: 2 * fn.Phi(sympy.sqrt(2) * x) - 1),
     sympy.erfc: (_NORMAL, lambda _, x: 2 * fn.Phi(-sympy.sqrt(2) * x)),
     fn.hyp1f1: ("Kummer's transformation", _hyp1f1),

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from flint import fmpq_mpoly_ctx
 
 from symbayes.algebra.checker import Identity, Known, Polynomial, term_signs
-from symbayes.algebra.encoding import coefficients
+from symbayes.algebra.rational import coefficients
 from symbayes.limits import checkpoint
 from symbayes.symbolic.logic import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, ZERO, flipped, within
 

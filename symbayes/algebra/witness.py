@@ -1,6 +1,5 @@
 """Values that satisfy a proposition: found by a seeded local search, and confirmed in certified arithmetic."""
 
-import math
 import random
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -18,7 +17,7 @@ from symbayes.limits import checkpoint
 from symbayes.numeric.balls import Balls, signs_of
 from symbayes.numeric.digits import constant_signs
 from symbayes.numeric.program import compiled
-from symbayes.symbolic.functions import Binder, Expectation, Reduction, Special
+from symbayes.symbolic.functions import Binder, Expectation, Reduction
 from symbayes.symbolic.logic import (
     ANY,
     NONNEGATIVE,
@@ -63,7 +62,7 @@ class Witnesses:
         numbers = {abs(n) for side in sides for n in side.atoms(Rational) if 0 < abs(n.p).bit_length() + n.q.bit_length() < 3000}
         self.landmarks = [fmpq(n.p, n.q) for n in sorted(numbers)[:60] if n]
         self.totals = [total for clause in self.clauses if (total := self._total(clause))]
-        self.largest = 10**4 if any(side.has(Binder, Special) for side in sides) else math.inf
+        self.largest = 10**4 if any(side.has(Binder) for side in sides) else 10**300
         self.random = random.Random(1999)
 
     def confirmed(self, values: Mapping[Expr, Expr]) -> Point | None:
@@ -84,7 +83,7 @@ class Witnesses:
         holds = settled(mapped(self.original, lambda side: replace(side, both)), _signs) == TRUE
         return point | table if holds else None
 
-    def search(self, rounds: int, start: Mapping[Expr, Expr] | None = None) -> Point | None:
+    def search(self, rounds: int, start: Mapping[Expr, Expr] | None = None, simplest: bool = True) -> Point | None:
         if not self.possible or not self.unknowns:
             return self.confirmed({})
         with ctx.workprec(400):
@@ -93,7 +92,7 @@ class Witnesses:
                 if start and attempt < 3:
                     given = {self.applications.get(u, u): v for u, v in start.items()}
                     values |= {u: fmpq(v.p, v.q) for u, v in given.items() if u in values and v.is_Rational}
-                if self._repaired(self._rescaled(values), attempt) and (found := self._simplest(values)):
+                if self._repaired(self._rescaled(values), attempt) and (found := self._simplest(values, simplest)):
                     return found
         return None
 
@@ -135,10 +134,10 @@ class Witnesses:
         here, there = (self._value(relation, {**values, unknown: x}) for x in (now, now + step))
         if here != there and arb(here / (there - here)).is_finite() and abs(arb(here / (there - here))) < 1e300:
             root = now - step * here / (there - here)
-            root = root if isinstance(root, fmpq) else fmpq(*Fraction(float(root)).as_integer_ratio()) if abs(root) < 1e300 else now
+            root = root if isinstance(root, fmpq) else fmpq(*Fraction(float(root)).as_integer_ratio()) if abs(root) < 10**300 else now
             moves += [root, root + (root - now) / 8, 2 * root - now, root + step, root - step]
         for move in [*moves, now + step, now - step, values[self.random.choice(self.unknowns)]]:
-            if move.height_bits() < 4000 and abs(move) < min(self.largest, 1e308):
+            if move.height_bits() < 4000 and abs(move) < self.largest:
                 yield fmpq(move.round()) if unknown in self.integers else move
 
     def _candidate(self, unknown: Expr, daring: int) -> fmpq:
@@ -147,7 +146,7 @@ class Witnesses:
         if daring and pick.random() < 0.6:
             near = pick.choice([*self.landmarks, fmpq(1)]) * (1 + pick.choice([-1, 0, 1]) * pick.choice(_EXTREME[1::2] + _PLAIN[:2]))
             value = pick.choice([near, pick.choice(_EXTREME), fmpq(pick.randrange(1, 60), pick.choice([1, 10, 20]))])
-            value = value if value < min(self.largest, 1e308) else pick.choice(_PLAIN)
+            value = value if value < self.largest else pick.choice(_PLAIN)
         signs = self.signs[unknown]
         if within(signs, NONPOSITIVE) or (not within(signs, NONNEGATIVE) and pick.random() < 0.35):
             value = -value
@@ -195,9 +194,9 @@ class Witnesses:
         size = max(-1e3, min(1e3, float(abs(arb(value)).mid().log()))) if signs in (1, 4) else -1e3
         return 1.25 + size / 4000
 
-    def _simplest(self, values: dict[Expr, fmpq]) -> Point | None:
+    def _simplest(self, values: dict[Expr, fmpq], simplify: bool = True) -> Point | None:
         found = dict(values)
-        for unknown in self.unknowns[:40]:
+        for unknown in self.unknowns[: 40 * simplify]:
             now = Fraction(int(found[unknown].p), int(found[unknown].q))
             rounded = [fmpq(*now.limit_denominator(10**power).as_integer_ratio()) for power in (0, 1, 2, 3, 6, 12)]
             for value in sorted([*_PLAIN[:4], *rounded], key=fmpq.height_bits):

@@ -109,10 +109,23 @@ class Balls(Arithmetic):
         return self._lower_beta(a, b, x)
 
     def _lower_beta(self, *args: Any) -> arb:
-        def series(a: arb, b: arb, x: arb) -> arb:
-            return x**a * (1 - x) ** b * x.hypgeom([a + b, 1], [a + 1]) / (a * self.do_beta(a, b))
+        a, b, x = args
+        depth = float(arb(a * (1 - x)).mid())  # about how far out in the tail x is, when b is small
+        with ctx.extraprec(32):
+            value = _beta_series(a, b, x) if x < fmpq(9, 10) or b > 30 or depth > 500 else None
+        if value is None and b <= 30 and depth <= 500:
+            with ctx.extraprec(int(2 * depth) + 64):
+                other = _beta_series(b, a, 1 - x)
+                value = None if other is None else 1 - other
+        return self._special("betainc", lambda *_: arb.nan(), *args) if value is None else value
 
-        return self._special("betainc", series, *args)
+    def do_tcdf(self, df: Any, x: Any) -> Any:
+        if isinstance(x, arb) and not x.is_exact() and x.is_finite():  # it increases, and its slope is at most 1 + |x| times its value
+            centre = self.do_tcdf(df, x.mid())
+            return centre * arb(0, (x.rad() * (2 + abs(x))).upper()).exp() if df >= 1 else self.do_tcdf(df, x.lower()).union(self.do_tcdf(df, x.upper()))
+        x = x.fmpq() if isinstance(x, arb) and x.is_finite() and abs(x.abs_upper().log()) < 5000 else x
+        tail = arb(self.do_betainc(df / 2, fmpq(1, 2), df / (df + x * x))) / 2
+        return tail if x < 0 else 1 - tail
 
     def do_gammap(self, a: Any, x: Any) -> arb:
         return self._special("gammap", lambda a, x: x.gamma_lower(a, 1), a, x) if a > 0 and x >= 0 else arb.nan()
@@ -132,6 +145,8 @@ class Balls(Arithmetic):
 
     def do_hyp3f2(self, *args: Any) -> arb:
         above, below, z = args[:3], args[3:5], args[5]
+        if z == 1 and args[0] == 1:
+            return self._special("hyp3f2_at_one", lambda *_: arb.nan(), *args[1:5])
         return self._special("hyp3f2", lambda *_: arb(z).hypgeom([*map(arb, above)], [*map(arb, below)]), *args)
 
     def do_hyperu(self, *args: Any) -> arb:
@@ -222,6 +237,19 @@ def _cylinder(order: arb, z: arb) -> arb:
     even = half.hypgeom_1f1(-order / 2, 0.5) * ((1 - order) / 2).rgamma()
     odd = half.hypgeom_1f1((1 - order) / 2, 1.5) * (-order / 2).rgamma() * z * arb(2).sqrt()
     return arb(2) ** (order / 2) * arb.pi().sqrt() * (even - odd)
+
+
+def _beta_series(a: Any, b: Any, x: Any) -> arb | None:
+    """betainc by its series of positive terms, if that is short. Their ratios move steadily towards x."""
+    a, b, x = arb(a), arb(b), arb(x)
+    term, total, top, bottom, small = arb(1), arb(1), (a + b) * x, a + 1, arb(2) ** -ctx.prec
+    for n in range(3000 + ctx.prec):
+        term *= top / bottom
+        total, top, bottom = total + term, top + x, bottom + 1
+        if n % 8 == 7 and term < total * small and (ratio := (top / bottom).max(x)) < 1:
+            total += arb(0, (term / (1 - ratio)).upper())
+            return total * (a * x.log() + b * (-x).log1p() + (a + b).lgamma() - (a + 1).lgamma() - b.lgamma()).exp()
+    return None
 
 
 def _dominated_series(a: arb, b: arb, c: arb, z: arb) -> arb:

@@ -3,13 +3,13 @@
 A result that is not finite means that the function may fail to be analytic on the box.
 """
 
+import math
 from collections.abc import Callable
 from typing import Any
 
-from flint import acb, arb, fmpq
+from flint import acb, acb_series, arb, fmpq
 
 from symbayes.errors import Unsupported
-from symbayes.numeric.jets import Jet, Jets
 from symbayes.numeric.program import Arithmetic
 from symbayes.symbolic.logic import ANY, NEGATIVE, POSITIVE, within
 
@@ -20,18 +20,40 @@ def disc(radius: arb) -> acb:
     return acb(arb(0, radius.abs_upper()), arb(0, radius.abs_upper())) if radius.is_finite() else NOWHERE
 
 
-def second_order(function: Callable[[Any], Any], box: acb) -> acb:
-    """Enclose `function` by Taylor's theorem, which survives the cancellation of large terms that boxes do not."""
+def taylor(function: Callable[[Any], Any], box: acb, order: int = 2) -> acb:
+    """Enclose an analytic function by Taylor's theorem, which survives cancellation where plain boxes do not."""
     centre = box.mid()
-    near, far = function(JETS.variable(centre)), function(JETS.variable(box))
-    if not isinstance(near, Jet):
-        return near
-    step = box - centre
-    return near.value + near.slope * step + far.curve * step * step / 2 if far.value.is_finite() else NOWHERE
+    near, far = (acb_series(function(acb_series([z, 1], prec=order + 1)), prec=order + 1) for z in (centre, box))
+    step, result = box - centre, far[order]
+    for degree in reversed(range(order)):
+        result = result * step + near[degree]
+    return result
+
+
+class Series(Arithmetic):
+    """Power series of elementary functions. They take no notice of branch cuts: try plain boxes first."""
+
+    def lift(self, constant: Any) -> acb:
+        return acb(constant)
+
+    def raised(self, z: Any, constant: Any) -> Any:
+        if isinstance(constant, fmpq) and constant.q == 1 and 0 < abs(constant) < 5:
+            product = math.prod([z] * (abs(int(constant)) - 1), start=z)
+            return product if constant > 0 else product.inv() if isinstance(z, acb_series) else 1 / product
+        return self.do_pow(z, acb(constant))
+
+    def do_pow(self, z: Any, exponent: Any) -> Any:
+        return (z.log() * exponent).exp()
+
+    def do_exp(self, z: Any) -> Any:
+        return z.exp()
+
+    def do_log(self, z: Any) -> Any:
+        return z.log()
 
 
 class Boxes(Arithmetic):
-    def __init__(self, points: Any = None) -> None:
+    def __init__(self, points: Any) -> None:
         self.points = points
 
     def lift(self, constant: Any) -> acb:
@@ -98,7 +120,7 @@ class Boxes(Arithmetic):
         """The value at the centre, plus the distance from it times the largest density on the box."""
         if not z.is_finite() or not z.imag.contains(0):
             return NOWHERE
-        peak = second_order(log_density, z).real
+        peak = taylor(log_density, z).real
         if not peak.is_finite():
             return NOWHERE
         centre = z.real.mid()
@@ -108,6 +130,12 @@ class Boxes(Arithmetic):
     def do_phi(self, z: acb) -> acb:
         return self._distribution("phi", (), z, lambda x: x * x * acb(-0.5))
 
+    def do_tcdf(self, df: acb, z: acb) -> acb:
+        if not (1 + z * z / df).log(analytic=True).is_finite():
+            return NOWHERE
+        scale = ((df + 1) / 2).lgamma() - (df / 2).lgamma() - (df * arb.pi()).log() / 2
+        return self._distribution("tcdf", (df,), z, lambda x: (1 + x * x / df).log() * (-(df + 1) / 2) + scale)
+
     def do_erfc(self, z: acb) -> acb:
         return 2 * self.do_phi(-z * arb(2).sqrt())
 
@@ -116,11 +144,14 @@ class Boxes(Arithmetic):
 
     def do_betainc(self, a: acb, b: acb, z: acb) -> acb:
         scale = (a + b).lgamma() - a.lgamma() - b.lgamma()
-        log = JETS.do_log
-        return self._distribution("betainc", (a, b), z, lambda x: log(x) * (a - 1) + log(x * -1 + 1) * (b - 1) + scale)
+        if not (z.log(analytic=True) + (1 - z).log(analytic=True)).is_finite():
+            return NOWHERE
+        return self._distribution("betainc", (a, b), z, lambda x: x.log() * (a - 1) + (1 - x).log() * (b - 1) + scale)
 
     def do_gammap(self, a: acb, z: acb, kind: str = "gammap") -> acb:
-        return self._distribution(kind, (a,), z, lambda x: JETS.do_log(x) * (a - 1) + x * -1 + -a.lgamma())
+        if not z.log(analytic=True).is_finite():
+            return NOWHERE
+        return self._distribution(kind, (a,), z, lambda x: x.log() * (a - 1) - x - a.lgamma())
 
     def do_gammaq(self, a: acb, z: acb) -> acb:
         return self.do_gammap(a, z, "gammaq")
@@ -182,6 +213,3 @@ def _fixed(z: acb) -> arb:
     if not z.imag.is_zero():
         raise Unsupported("no bound is known for a special function whose parameters vary")
     return z.real
-
-
-JETS = Jets(Boxes())

@@ -8,7 +8,7 @@ from functools import cache
 
 from sympy import Expr, Symbol, beta, exp, gamma, oo, pi, sqrt, symbols
 
-from symbayes.symbolic.functions import HALF, Integral
+from symbayes.symbolic.functions import HALF, Integral, betainc
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,8 @@ def definitions() -> dict[str, list[Definition]]:
 
     lower_beta = z**a * Integral(t ** (a - 1) * (1 - z * t) ** (b - 1), t, 0 * t, t**0) / beta(a, b)
     chi = half_line(t**b * exp(-(b * t**2 + (a * t - z) ** 2) / 2))
+    # 3F2(1, c, a; z, b; 1), which arises from two ordered beta variables
+    ordered = Integral(t ** (a - z) * (1 - t) ** (b - a - c + z - 2) * betainc(z - 1, c - z + 1, t), t, 0 * t, t**0)
     return {
         "betainc": [define((a, b, z), lower_beta, a, b, z, 1 - z)],
         "gammap": [define((a, z), z**a * Integral(t ** (a - 1) * exp(-z * t), t, 0 * t, t**0) / gamma(a), a, z)],
@@ -44,6 +46,7 @@ def definitions() -> dict[str, list[Definition]]:
             define((a, b, c, z), beta_mean((1 - z * t) ** -a, b, c - b), b, c - b, 1 - z),
             define((a, b, c, z), beta_mean((1 - z * t) ** -b, a, c - a), a, c - a, 1 - z),
         ],
+        "hyp3f2_at_one": [define((c, a, z, b), (z - 1) * beta(z - 1, c - z + 1) * ordered / beta(a, b - a), a, b - a, z - 1, c - z + 1)],
         "hyperu": [define((a, b, z), half_line(exp(-z * t) * t ** (a - 1) * (1 + t) ** (b - a - 1)) / gamma(a), a, z)],
         "besselk": [define((a, z), half_line(t ** (a - 1) * exp(-z * (t + 1 / t) / 2)) / 2, z)],
         "pcfd": [define((a, z), half_line(t ** (-a - 1) * exp(-(t**2) / 2 - z * t - z**2 / 4)) / gamma(-a), -a)],

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from flint import arb, ctx, fmpq, fmpz
-from sympy import Expr, S
+from sympy import Expr, S, beta, binomial, erf, erfc, factorial, gamma
 
 from symbayes.errors import Undefined, Unsupported
 from symbayes.numeric.balls import Balls, signs_of
@@ -27,7 +27,7 @@ class Digits:
 
 def balls(expr: Expr, env: Env, bits: int, arithmetic: Balls) -> Iterator[arb]:
     """Ever tighter balls around the value. The caller works with each at the precision that made it."""
-    ceiling = 3 * bits + 200 if expr.has(Binder) else 8 * bits + (3000 if expr.has(Special) else 40_000)
+    ceiling = 3 * bits + 200 if expr.has(Binder) else 8 * bits + (3000 if expr.has(Special, gamma, beta, binomial, factorial, erf, erfc) else 40_000)
     if expr.has(Supremum):
         ceiling = bits + 60
     while bits <= ceiling:

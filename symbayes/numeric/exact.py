@@ -90,6 +90,9 @@ class _Exact(Arithmetic):
     def do_phi(self, x: Any) -> fmpq:
         return fmpq(1, 2) + _count(x, 0, 0)
 
+    def do_tcdf(self, df: Any, x: Any) -> fmpq:
+        return self.do_phi(x)
+
     def do_abs(self, x: Any) -> fmpq:
         return abs(_number(x))
 

@@ -10,17 +10,12 @@ from flint import fmpq
 from sympy import Expr, S, Symbol
 
 from symbayes.errors import Unsupported
-from symbayes.symbolic.functions import Binder, Held, Phi, betainc, gammap, gammaq
+from symbayes.symbolic.functions import Binder, Held, Phi, betainc, gammap, indicator, tcdf, upper_tail
 
 Env = Mapping[Symbol, Any]
 Runner = Callable[[Env], Any]
 
-# For each distribution function: the centre of its distribution, and its upper tail.
-_TAILS: dict[Any, Callable[..., tuple[Expr, Expr]]] = {
-    Phi: lambda x: (S.Zero, Phi(-x)),
-    betainc: lambda a, b, x: (a / (a + b), betainc(b, a, 1 - x)),
-    gammap: lambda a, x: (a, gammaq(a, x)),
-}
+_CENTRES: dict[Any, Callable[..., Expr]] = {Phi: lambda: S.Zero, tcdf: lambda df: S.Zero, betainc: lambda a, b: a / (a + b), gammap: lambda a: a}
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -49,8 +44,11 @@ def compiled(expr: Expr) -> Op:
         return Op(expr.word, data=expr, free=frozenset(expr.free_symbols))
     if not expr.args:
         return Op("undefined")
-    if expr.is_Add and (choice := _smaller_tail(expr)):
-        return choice
+    if expr.is_Add and (forms := either_tail(expr)):
+        return _apply("either", compiled(forms[0]), *(_apply("add", *map(compiled, terms)) for terms in forms[1:]))
+    if expr.is_Mul and (gates := [arg for arg in expr.args if isinstance(arg, indicator)]):
+        rest = _apply("mul", *(compiled(arg) for arg in expr.args if arg not in gates))
+        return _apply("gated", _apply("mul", *map(compiled, gates)), rest)
     return _apply(type(expr).__name__.lower(), *map(compiled, expr.args))
 
 
@@ -58,18 +56,19 @@ def _apply(kind: str, *args: Op) -> Op:
     return Op(kind, args, None, frozenset().union(*(arg.free for arg in args)))
 
 
-def _smaller_tail(expr: Expr) -> Op | None:
-    """F(hi) - F(lo) cancels far above the centre, where the same number is a difference of upper tails."""
+def either_tail(expr: Expr) -> tuple[Expr, tuple[Expr, Expr], tuple[Expr, Expr]] | None:
+    """F(hi) - F(lo) cancels far above the centre, where the same number is a difference of upper tails.
+
+    Gives the height of lo above the centre, the terms to add where that is positive, and those where it is not.
+    """
     if len(expr.args) != 2:
         return None
     for upper, lower in (expr.args, expr.args[::-1]):
-        if upper.func in _TAILS and lower.is_Mul and (-lower).func is upper.func:
+        if upper.func in _CENTRES and lower.is_Mul and (-lower).func is upper.func:
             lower = -lower
             if lower.args[:-1] == upper.args[:-1]:
-                (centre, beyond_lower), (_, beyond_upper) = (_TAILS[f.func](*f.args) for f in (lower, upper))
-                forms = [(beyond_lower, -beyond_upper), (upper, -lower)]
-                either = [_apply("add", *map(compiled, terms)) for terms in forms]
-                return _apply("either", compiled(lower.args[-1] - centre), *either)
+                height = lower.args[-1] - _CENTRES[lower.func](*lower.args[:-1])
+                return height, (upper_tail(lower), -upper_tail(upper)), (upper, -lower)
     return None
 
 
@@ -92,6 +91,8 @@ class Arithmetic:
         parts = [self.runner(arg) for arg in op.args]
         if op.kind in ("add", "mul"):
             return _chained(op.kind, parts)
+        if op.kind == "gated":  # behind a closed gate, the rest need have no value
+            return lambda env: gate if (gate := parts[0](env)) == 0 else gate * parts[1](env)
         if op.kind == "either":
             return lambda env: parts[1 if self.leans_positive(parts[0](env)) else 2](env)
         method = self.method(op.kind)

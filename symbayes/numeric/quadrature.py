@@ -17,7 +17,7 @@ from flint import acb, arb, ctx
 
 from symbayes.errors import Unsupported
 from symbayes.limits import checkpoint
-from symbayes.numeric.boxes import JETS, Boxes, second_order
+from symbayes.numeric.boxes import Boxes, Series, taylor
 from symbayes.numeric.pieces import Piece, U, W, near_zero_env, pieces
 from symbayes.numeric.program import Env
 from symbayes.numeric.ranges import INFINITY, Ranges
@@ -39,8 +39,8 @@ class _Integrand:
         self.point = points.runner(points.folded(piece.plain, env))
 
     @cached_property
-    def jet_exponent(self) -> Any:
-        return JETS.runner(self.exponent)
+    def series_exponent(self) -> Any:
+        return Series().runner(self.exponent)
 
     @cached_property
     def near_zero(self) -> Any:
@@ -59,8 +59,8 @@ class _Integrand:
             return INFINITY
         height = exponent.upper()
         if exponent.rad() > 6:
-            with suppress(Unsupported):
-                refined = second_order(lambda u: self.jet_exponent({U: u}), box).real
+            with suppress(Unsupported, ValueError, ZeroDivisionError):
+                refined = taylor(lambda u: self.series_exponent({U: u}), box, 3 if exponent.rad() < 300 else 9).real
                 height = min(height, refined.upper()) if refined.is_finite() else height
         return (max(height, arb(-(2**60))).exp() * rest.abs_upper()).upper() if height < 2**60 else INFINITY
 

@@ -154,10 +154,10 @@ class Ranges(Arithmetic):
     def do_cos(self, x: Range) -> Range:
         return self.do_sin(x, arb.cos)
 
-    def _monotone(self, kind: str, x: Range, start: arb, end: arb, *shape: Range, edge: arb = INFINITY) -> Range:
-        """A function that goes from `start` to `end` as x rises to `edge`: from zero if it has a shape."""
+    def _monotone(self, kind: str, x: Range, start: arb, end: arb, *shape: Range, first: arb = _ZERO, edge: arb = INFINITY) -> Range:
+        """A function that goes from `start` to `end` as x rises to `edge`: from `first`, if it has a shape."""
         fixed = [s.low.union(s.high) for s in (s.at_order(0) for s in shape)]
-        x, first = x.at_order(0), _ZERO if shape else -INFINITY
+        x, first = x.at_order(0), first if shape else -INFINITY
         if not all(s.rel_accuracy_bits() > 30 for s in fixed):
             return Range(min(start, end), max(start, end))
         function = self.points.method(kind)
@@ -168,6 +168,9 @@ class Ranges(Arithmetic):
         if x.order < 0 and x.high < 0:  # Phi(x) <= exp(-x^2/2)
             return self.do_exp(self.raised(x, 2) * self.lift(-0.5)) * Range(_ZERO, _ONE)
         return self._monotone("phi", x, _ZERO, _ONE)
+
+    def do_tcdf(self, df: Range, x: Range) -> Range:
+        return self._monotone("tcdf", x, _ZERO, _ONE, df, first=-INFINITY)
 
     def do_erfc(self, x: Range) -> Range:
         return self.do_phi(x * self.lift(-arb(2).sqrt())) * self.lift(2)

@@ -4,11 +4,11 @@ import heapq
 import itertools
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import Any
 
 import sympy
-from flint import arb, ctx
+from flint import arb, ctx, fmpq
 from sympy import Expr
 
 from symbayes.errors import Unsupported
@@ -18,11 +18,11 @@ from symbayes.numeric.jets import Jet, Jets
 from symbayes.numeric.pieces import Piece, W, near_zero_env, pieces, unshadowed
 from symbayes.numeric.program import Env, compiled
 from symbayes.numeric.ranges import INFINITY, Range, Ranges
-from symbayes.symbolic.functions import Binder, Phi, Special, betainc, gammap, gammaq
+from symbayes.symbolic.functions import Binder, Phi, Special, betainc, gammap, gammaq, tcdf
 from symbayes.symbolic.values import replace
 
 _MOST_STEPS = 3000
-_MONOTONE = {f.__name__.lower(): f for f in (Phi, betainc, gammap, gammaq, sympy.erf, sympy.erfc, sympy.atan)}
+_MONOTONE = {f.__name__.lower(): f for f in (Phi, tcdf, betainc, gammap, gammaq, sympy.erf, sympy.erfc, sympy.atan)}
 
 
 @dataclass(frozen=True)
@@ -82,6 +82,26 @@ def supremum(node: Binder, env: Env, points: Any) -> Peak:
     if not (top.is_finite() and best.is_finite()):
         raise Unsupported("the search found no finite bound")
     return Peak(best.union(top), place)
+
+
+def avoids(expr: Expr, box: dict[Expr, tuple[fmpq, fmpq]], low: arb, high: arb, points: Any, splits: int = 6) -> bool:
+    """Whether `expr` certainly stays outside [low, high] throughout the box, by the mean value theorem."""
+    checkpoint()
+    jets = _RangeJets(_IntegratingRanges(points))
+    intervals = {x: Range(arb(a), arb(b)) for x, (a, b) in box.items()}
+    smooth = reduce(_as_integrals, box, expr)
+    reach = {}
+    for x, (a, b) in box.items():
+        jet = jets.value(smooth, {**intervals, x: jets.variable(intervals[x])})
+        reach[x] = (jet.slope.magnitude() * (b - a) / 2).upper() if isinstance(jet, Jet) else arb(0)
+    centre = arb(points.value(expr, {x: (a + b) / 2 for x, (a, b) in box.items()}))
+    if (values := centre + arb(0, sum(reach.values()).upper())) < low or values > high:
+        return True
+    if not splits or not (centre < low or centre > high):
+        return False
+    widest = max(box, key=lambda x: reach[x] if reach[x].is_finite() else INFINITY)
+    a, b = box[widest]
+    return all(avoids(expr, {**box, widest: half}, low, high, points, splits - 1) for half in ((a, (a + b) / 2), ((a + b) / 2, b)))
 
 
 class _Runners:

@@ -50,6 +50,21 @@ class Phi(Special):
         return exp(-(self.args[0] ** 2) / 2) / sqrt(2 * pi)
 
 
+class tcdf(Special):
+    nargs = 2
+    template = r"T_{{{0}}}\!\left({1}\right)"
+    meaning = "Student's distribution function, for tcdf(df, x)"
+
+    @staticmethod
+    def reference(df: Any, x: Any) -> Any:
+        tail = mpmath.betainc(df / 2, 0.5, 0, df / (df + x * x), regularized=True) / 2
+        return tail if x < 0 else 1 - tail
+
+    def fdiff(self, argindex: int = 1) -> Expr:
+        df, x = self.args
+        return (1 + x**2 / df) ** (-(df + 1) / 2) / (sqrt(df) * beta(df / 2, HALF)) if argindex == 2 else super().fdiff(1)
+
+
 class betainc(Special):
     nargs = 3
     template = r"I_{{{2}}}\!\left({0}, {1}\right)"
@@ -204,6 +219,25 @@ class greatest(Reduction):
     word, combine = "max", sympy.Max
 
 
+class count(Reduction):
+    word, combine = "count", staticmethod(lambda *entries: sympy.Integer(len(entries)))
+
+
+class replicated(sympy.Function):
+    """The joint density of a sample, given that of one entry and the sample's length."""
+
+    nargs = 2
+
+
+def membership(name: str, element: Expr) -> Expr:
+    """An arbitrary set is where an arbitrary function is positive."""
+    return sympy.Function(name, real=True, is_set=True)(element)
+
+
+def is_membership(expr: Any) -> bool:
+    return getattr(expr, "is_set", False) is True
+
+
 class Binder(Expr):
     """A construct with the arguments (body, variable, low, high) that binds its variable."""
 
@@ -237,7 +271,7 @@ class Expectation(Binder):
     word = "mean"
 
 
-SPECIAL = (Phi, betainc, gammap, gammaq, hyp1f1, hyp2f1, hyp3f2, hyperu, besselk, pcfd, voigt, nctratio)
+SPECIAL = (Phi, tcdf, betainc, gammap, gammaq, hyp1f1, hyp2f1, hyp3f2, hyperu, besselk, pcfd, voigt, nctratio)
 HALF = Rational(1, 2)
 _GAMMAS = (gamma, sympy.beta, sympy.binomial, sympy.factorial)
 _LARGEST_FACTORIAL = 3000
@@ -255,6 +289,18 @@ def call(function: Any, *args: Any) -> Expr:
 
 def beta(a: Any, b: Any) -> Expr:
     return call(sympy.beta, a, b)
+
+
+def upper_tail(function: Expr) -> Expr:
+    """One minus a distribution function, in a form that is computed directly."""
+    *shape, x = function.args or (None,)
+    if isinstance(function, betainc):
+        return betainc(*shape[::-1], 1 - x)
+    if isinstance(function, Phi | tcdf):
+        return function.func(*shape, -x)
+    if isinstance(function, gammap | gammaq):
+        return (gammaq if isinstance(function, gammap) else gammap)(*shape, x)
+    return 1 - function
 
 
 def _extremum(function: Any, args: tuple[Expr, ...]) -> Expr:

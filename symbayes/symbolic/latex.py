@@ -8,9 +8,9 @@ from flint import fmpz
 from sympy import Expr
 from sympy.printing.latex import LatexPrinter
 
-from symbayes.symbolic.functions import Binder, Held, Reduction, Sample
-from symbayes.symbolic.logic import OPERATORS, Junction, Relation
-from symbayes.symbolic.text import balanced, is_negated, ordered_terms
+from symbayes.symbolic.functions import Binder, Held, Reduction, Sample, is_membership
+from symbayes.symbolic.logic import OPERATORS, POSITIVE, Junction, Relation
+from symbayes.symbolic.layout import Negative, balanced, fraction, is_negated, ordered_terms
 from symbayes.syntax.names import GREEK
 
 RELATIONS = {"<": "<", ">": ">", "=": "=", "<=": r"\le", ">=": r"\ge", "!=": r"\ne", "≈": r"\approx"}
@@ -18,8 +18,11 @@ _LETTERS = {name: rf"\{name}" for name in GREEK.values()} | {"eps": r"\varepsilo
 _PARTS = re.compile(rf"({'|'.join(sorted(_LETTERS, key=len, reverse=True))}|[A-Za-z])_?([0-9]+|[A-Z][A-Z0-9]*)?")
 
 
-def latex(item: Any) -> str:
+def latex(item: Any, negative: Negative | None = None) -> str:
     """An expression, a list of them or a proposition."""
+    if isinstance(item, Relation) and is_membership(item.left):
+        sign = r"\in" if item.signs & POSITIVE else r"\notin"
+        return f"{latex(item.left.args[0])} {sign} {name(item.left.func.__name__)}"
     if isinstance(item, Relation):
         return f"{latex(item.left)} {RELATIONS[OPERATORS[item.signs]]} {latex(item.right)}"
     if isinstance(item, Junction):
@@ -29,11 +32,13 @@ def latex(item: Any) -> str:
         return rf" \text{{ {'and' if item.every else 'or'} }} ".join(parts)
     if isinstance(item, tuple | list):
         return f"({', '.join(map(latex, item))})"
-    return str(_Printer({"mul_symbol": r"\,"}).doprint(sympy.S(item)))
+    return str(_Printer(negative).doprint(sympy.S(item)))
 
 
 def name(word: str, index: str = "") -> str:
     """A name as a mathematician would set it: `theta0` is θ₀, `uAB` has a subscript, and `Band` is a word."""
+    if cell := re.fullmatch(r"P\((\w+)\)", word):
+        return f"P({name(cell[1])})"
     if word == "R2" and not index:
         return "R^{2}"
     match = _PARTS.fullmatch(word)
@@ -59,6 +64,10 @@ def _number(number: int) -> str:
 
 
 class _Printer(LatexPrinter):
+    def __init__(self, negative: Negative | None) -> None:
+        super().__init__()
+        self.negative = negative
+
     def _as_ordered_terms(self, expr: Expr, order: str | None = None) -> list[Expr]:
         return ordered_terms(expr)
 
@@ -76,16 +85,7 @@ class _Printer(LatexPrinter):
     def _print_Mul(self, expr: Expr) -> str:
         if is_negated(expr):
             return "-" + (self._grouped(-expr) if (-expr).is_Add else self._print(-expr))
-        above: list[Expr] = []
-        below: list[Expr] = []
-        for factor in sorted(expr.as_ordered_factors(), key=lambda f: (not f.is_number, isinstance(f, Binder | Reduction))):
-            if factor.is_Rational:
-                above += [sympy.Integer(factor.p)] * (factor.p != 1)
-                below += [sympy.Integer(factor.q)] * (factor.q != 1)
-            elif factor.is_Pow and all(map(is_negated, sympy.Add.make_args(factor.exp))):
-                below.append(factor.base if factor.exp == -1 else sympy.Pow(factor.base, -factor.exp, evaluate=False))
-            else:
-                above.append(factor)
+        above, below = fraction(expr, self.negative)
         return rf"\frac{{{self._factors(above)}}}{{{self._factors(below)}}}" if below else self._factors(above, True)
 
     def _factors(self, factors: list[Expr], bare: bool = False) -> str:
@@ -137,6 +137,8 @@ class _Printer(LatexPrinter):
             return str(self._print(expr.args[0]))
         if isinstance(expr, Reduction):
             body = expr.args[0]
+            if expr.word == "count":
+                return rf"\#\{{{self._print(body)}\}}"
             return rf"\{expr.word}_i {self._grouped(body) if body.is_Add else self._print(body)}"
         if isinstance(expr, sympy.core.function.AppliedUndef):
             return self._print_AppliedUndef(expr)

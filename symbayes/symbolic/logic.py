@@ -9,6 +9,9 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+from sympy import Basic
+from sympy.core.function import AppliedUndef
+
 NEGATIVE, ZERO, POSITIVE = 1, 2, 4
 NONPOSITIVE, NONZERO, NONNEGATIVE, ANY = 3, 5, 6, 7
 RELATIONS = {"<": NEGATIVE, "=": ZERO, "<=": NONPOSITIVE, ">": POSITIVE, "!=": NONZERO, ">=": NONNEGATIVE}
@@ -148,3 +151,18 @@ def settled(proposition: Proposition, signs: Callable[[Any], int]) -> Propositio
 def symbols_of(*propositions: Proposition) -> set[Any]:
     sides = (side for p in propositions for r in relations(p) for side in (r.left, r.right))
     return {symbol for side in sides for symbol in getattr(side, "free_symbols", ())}
+
+
+def unknowns_of(proposition: Proposition) -> set[Any]:
+    """Its symbols, and its arbitrary functions."""
+    sides = (side for r in relations(proposition) for side in (r.left, r.right) if isinstance(side, Basic))
+    return symbols_of(proposition) | {call.func for side in sides for call in side.atoms(AppliedUndef)}
+
+
+def connected(propositions: Iterable[Proposition], unknowns: set[Any]) -> list[Proposition]:
+    """Those that bear on the unknowns, directly or through one another."""
+    pending = {p: unknowns_of(p) for p in propositions}
+    reached, order = set(unknowns), list(pending)
+    while linked := [p for p, own in pending.items() if not own or not own.isdisjoint(reached)]:
+        reached.update(*(pending.pop(p) for p in linked))
+    return [p for p in order if p not in pending]

@@ -1,5 +1,6 @@
 """Expressions as text in the language, so that whatever is printed can be read back."""
 
+from decimal import Decimal
 from typing import Any
 
 import sympy
@@ -8,19 +9,31 @@ from sympy import Expr
 from sympy.printing.precedence import PRECEDENCE, precedence
 from sympy.printing.str import StrPrinter
 
-from symbayes.symbolic.functions import Binder
-from symbayes.symbolic.logic import FALSE, OPERATORS, TRUE, Junction, Proposition, Relation, flipped
+from symbayes.symbolic.functions import Binder, is_membership
+from symbayes.symbolic.layout import Negative, balanced, fraction, is_negated, ordered_terms
+from symbayes.symbolic.logic import FALSE, OPERATORS, POSITIVE, TRUE, Junction, Relation
 
 
-def text(item: Any) -> str:
+def text(item: Any, negative: Negative | None = None) -> str:
     """An expression, a list of them or a proposition, as users would type it."""
+    if isinstance(item, Relation) and is_membership(item.left):
+        return f"{text(item.left.args[0])} {'in' if item.signs & POSITIVE else 'not in'} {item.left.func.__name__}"
     if isinstance(item, Relation):
         return f"{text(item.left)} {OPERATORS[item.signs]} {text(item.right)}"
     if isinstance(item, Junction):
         return _junction(item)
     if isinstance(item, tuple | list):
         return f"[{', '.join(map(text, item))}]"
-    return str(_Printer().doprint(sympy.S(item)))
+    return str(_Printer(negative).doprint(sympy.S(item)))
+
+
+def shown(value: Any) -> str:
+    """A value for a message: a short decimal where there is one, and a long list cut short."""
+    if isinstance(value, tuple):
+        return f"[{', '.join([*map(shown, value[:8]), *['...'] * (len(value) > 8)])}]"
+    if value.is_Rational and value.q > 4 and 10**12 % value.q == 0 and abs(value) < 10**12:
+        return format(Decimal(value.p) / value.q, "f")
+    return text(value)
 
 
 def _junction(junction: Junction) -> str:
@@ -30,30 +43,19 @@ def _junction(junction: Junction) -> str:
     return (" and " if junction.every else " or ").join(parts)
 
 
-def balanced(difference: Expr, signs: int) -> Proposition:
-    """The relation with negative terms moved across, as `a < b` for `a - b < 0`."""
-    left, right = positive_parts(difference)
-    return Relation(right, flipped(signs), left) if left.is_number and not right.is_number else Relation(left, signs, right)
-
-
-def positive_parts(expr: Expr) -> tuple[Expr, Expr]:
-    terms = sympy.Add.make_args(expr)
-    return sympy.Add(*(t for t in terms if not is_negated(t))), sympy.Add(*(-t for t in terms if is_negated(t)))
-
-
-def is_negated(term: Expr) -> bool:
-    return bool(term.as_coeff_Mul()[0].is_extended_negative)
-
-
-def ordered_terms(expr: Expr) -> list[Expr]:
-    """Terms as they are written by hand: `1 - x` and `b + n - k`, with what is added before what is taken away."""
-    terms = expr.as_ordered_terms() if len(expr.args) < 30 else list(expr.args)
-    one_first = len(terms) == 2 and terms[1] == 1 and not terms[0].is_Symbol
-    return sorted(terms[::-1] if one_first else terms, key=is_negated)
-
-
 class _Printer(StrPrinter):
     printmethod = "_symbayes_text"
+
+    def __init__(self, negative: Negative | None) -> None:
+        super().__init__()
+        self.negative = negative
+
+    def _print_Mul(self, expr: Expr) -> str:
+        if is_negated(expr):
+            return "-" + self.parenthesize(-expr, PRECEDENCE["Add"])
+        above, below = fraction(expr, self.negative)
+        top, bottom = ("*".join(self.parenthesize(f, PRECEDENCE["Mul"]) for f in side) for side in (above, below))
+        return (top or "1") + (f"/({bottom})" if len(below) > 1 else f"/{bottom}" if below else "")
 
     def parenthesize(self, item: Expr, level: int, strict: bool = False) -> str:
         return str(super().parenthesize(item.args[0] if item.func.__name__ == "Held" else item, level, strict))
@@ -119,6 +121,14 @@ class _Printer(StrPrinter):
         for limits in expr.limits:
             result = f"{word}({result}, {self.stringify(limits, ', ')})"
         return str(result)
+
+    def _print_Piecewise(self, expr: Expr) -> str:
+        terms, earlier = [], []
+        for value, condition in expr.args:
+            holds = " and ".join([*(f"not ({self._print(c)})" for c in earlier), f"({self._print(condition)})"])
+            terms += [f"({self._print(value)})*indicator({holds})"] * (value != 0)
+            earlier.append(condition)
+        return f"({' + '.join(terms) or 0})"
 
     def _print_Relational(self, expr: Expr) -> str:
         return f"{self._print(expr.lhs)} {expr.rel_op} {self._print(expr.rhs)}"

@@ -10,7 +10,7 @@ from sympy import Expr, Integer, Rational, S, Symbol
 
 from symbayes.errors import InputError
 from symbayes.limits import EXACT_BITS
-from symbayes.symbolic.functions import Binder, Held, Reduction, Sample, call
+from symbayes.symbolic.functions import Binder, Held, Reduction, Sample, call, indicator
 
 Value = Any  # an expression, or a tuple of values
 Values = Mapping[str, Value]
@@ -97,6 +97,8 @@ def replace(expr: Any, replacements: Mapping[Expr, Expr]) -> Expr:
 
 def rebuilt(node: Expr, args: list[Expr]) -> Expr:
     """The node's function applied to other arguments."""
+    if node.is_Mul and any(new == 0 and isinstance(old, indicator) for old, new in zip(node.args, args, strict=True)):
+        return S.Zero  # the other factors need have no value where an indicator is zero
     if any(arg is S.NaN or arg is S.ComplexInfinity for arg in args):
         return S.NaN
     return power(*args) if node.is_Pow else call(node.func, *args)

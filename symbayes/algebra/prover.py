@@ -1,0 +1,85 @@
+"""Verdicts on propositions: a certificate that the checker accepts, or exact values, or neither."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from sympy import Function, S
+
+from symbayes.algebra import checker
+from symbayes.algebra.averages import with_averages
+from symbayes.algebra.encoding import Encoding
+from symbayes.algebra.facts import Facts, is_constant
+from symbayes.algebra.search import Search
+from symbayes.algebra.witness import Point, Witnesses
+from symbayes.errors import OutOfTime, Unsupported
+from symbayes.limits import seconds_left, time_limit
+from symbayes.numeric.digits import constant_signs
+from symbayes.symbolic.logic import ANY, FALSE, TRUE, Proposition, Relation, all_of, conjuncts, settled
+
+_SLICE = 15.0  # seconds for one attempt, so that the others get their turn
+
+
+@dataclass(frozen=True)
+class Proof:
+    """A checked certificate, or with none, a claim about constants that exact or ball arithmetic decided.
+
+    `notes` say how the problem was restated before the search, and `steps` are the proofs that this used.
+    """
+
+    encoding: Encoding | None = None
+    certificate: checker.Certificate | None = None
+    notes: tuple[str, ...] = ()
+    steps: tuple[tuple[Proposition, "Proof"], ...] = field(default=())
+
+
+def constants_settled(proposition: Proposition) -> Proposition:
+    return settled(proposition, lambda expr: constant_signs(S(expr)) if is_constant(S(expr)) else ANY)
+
+
+def impossible(propositions: Sequence[Proposition], facts: Facts, rounds: int = 60) -> Proof | Point | None:
+    """A proof that no values satisfy all of `propositions` and the facts, or else values that do, or None."""
+    whole = constants_settled(all_of([*propositions, *facts.holding]))
+    if whole == FALSE:
+        return Proof()
+    if whole == TRUE:
+        return {}
+    witnesses = Witnesses(whole, facts)
+    if rounds and (point := witnesses.search(2)) is not None:
+        return point
+    facts = facts.given(*(p for p in conjuncts(whole) if isinstance(p, Relation) and S(p.difference).is_polynomial() and not S(p.difference).has(Function)))
+    restated, notes = with_averages(whole, facts)
+    hint = None
+    for thorough in (False, True):
+        with suppress(Unsupported), time_limit(max(min(_SLICE, seconds_left()), seconds_left() / 3 if seconds_left() < 1e9 else 0)):
+            encoding = Encoding([restated], facts, thorough)
+            if thorough and not encoding.forms.arguments:
+                break
+            search = Search(encoding)
+            certificate = search.certificate()
+            if certificate is not None and checker.accepts(encoding.problem, certificate):
+                return Proof(encoding, certificate, notes)
+            if search.point is not None:
+                hint = {encoding.forms.meaning(v): x for v, x in zip(encoding.variables, search.point, strict=False)}
+                if (point := witnesses.confirmed(hint)) is not None:
+                    return witnesses.tidied(point)
+    with suppress(OutOfTime), time_limit(_SLICE):
+        return witnesses.search(rounds, hint) if rounds else None
+    return None
+
+
+def proof_of(claim: Proposition, facts: Facts) -> Proof | None:
+    """A proof that the claim holds wherever the facts do, with little effort spent on looking for the opposite."""
+    outcome = impossible([claim.negated()], facts, rounds=2)
+    return outcome if isinstance(outcome, Proof) else None
+
+
+def follows(claim: Proposition, facts: Facts) -> bool:
+    return facts.holds(claim) or proof_of(claim, facts) is not None
+
+
+def example(facts: Facts, *propositions: Proposition) -> Proof | Point | None:
+    """Values that satisfy the facts and the propositions, a proof that there are none, or None."""
+    whole = constants_settled(all_of([*propositions, *facts.holding]))
+    point = None if whole == FALSE else Witnesses(whole, facts).search(6)
+    return impossible(propositions, facts) if point is None else point

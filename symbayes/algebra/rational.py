@@ -1,0 +1,161 @@
+"""Rational functions through FLINT, which multiplies and factorises far faster than SymPy does."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache, reduce
+from typing import Any
+
+import sympy
+from flint import fmpq, fmpq_mpoly_ctx
+from sympy import Expr, Rational, S
+
+from symbayes.errors import Unsupported
+from symbayes.limits import checkpoint
+
+Polynomial = Any  # flint.fmpq_mpoly
+Fraction = tuple[Polynomial, Polynomial]
+_MOST_TERMS = 20_000_000  # in one product; FLINT aborts the process when memory runs out
+HIGHEST_POWER = 400
+
+
+class Field:
+    """Rational functions of `variables`, which may be any expressions."""
+
+    def __init__(self, variables: Sequence[Expr]) -> None:
+        self.variables = list(variables)
+        self.ring = fmpq_mpoly_ctx.get(("x", max(len(variables), 1)), "lex")
+        self._one = self.ring.constant(1)
+        self._fractions = {v: (generator, self._one) for v, generator in zip(variables, self.ring.gens(), strict=False)}
+
+    @classmethod
+    def around(cls, exprs: Iterable[Expr]) -> "Field":
+        """The field of whatever in `exprs` is not a sum, a product or a whole power."""
+        return cls(sorted({leaf for expr in exprs for leaf in _leaves(expr)}, key=sympy.default_sort_key))
+
+    def fraction(self, expr: Expr) -> Fraction:
+        if expr not in self._fractions:
+            checkpoint()
+            if expr.is_Rational:
+                result = self.ring.constant(fmpq(expr.p, expr.q)), self._one
+            elif expr.is_Add or expr.is_Mul:
+                result = reduce(_sum if expr.is_Add else _product, map(self.fraction, expr.args))
+            elif expr.is_Pow and expr.exp.is_Integer:
+                top, bottom = self.fraction(expr.base)[:: 1 if expr.exp.p > 0 else -1]
+                if bottom.is_zero():
+                    raise Unsupported("it divides by an expression that is always zero")
+                result = _raised(top, abs(expr.exp.p)), _raised(bottom, abs(expr.exp.p))
+            else:
+                raise Unsupported(f"{expr} is not a finite number")
+            self._fractions[expr] = result
+        return self._fractions[expr]
+
+    def expression(self, polynomial: Polynomial) -> Expr:
+        return to_expr(polynomial, self.variables)
+
+
+@lru_cache(maxsize=4096)
+def factors(expr: Expr) -> tuple[Rational, tuple[tuple[Expr, int], ...]]:
+    """A rational constant, and irreducible polynomials with their exponents."""
+    field = Field.around([expr])
+    top, bottom = field.fraction(expr)
+    if top.is_zero():
+        return S.Zero, ()
+    (above, up), (below, down) = top.factor(), bottom.factor()
+    parts = [(field.expression(p), int(count) * side) for found, side in ((up, 1), (down, -1)) for p, count in found]
+    return number(above / below), tuple(parts)
+
+
+def factored(expr: Expr) -> Expr:
+    """The one factorised form that all equal rational functions share."""
+    if expr.is_Atom:
+        return expr
+    constant, parts = factors(expr)
+    return sympy.Mul(*(base**count for base, count in parts)) * constant
+
+
+def polynomial_in(expr: Expr, x: Expr) -> list[Expr] | None:
+    """The coefficients of `expr` as a polynomial in x, from the constant up; None if it is not one."""
+    if not expr.has(x):
+        return [expr]
+    if expr == x:
+        return [S.Zero, S.One]
+    if expr.is_Pow and expr.exp.is_Integer and 0 < expr.exp.p <= 12:
+        parts = [polynomial_in(expr.base, x)] * expr.exp.p
+    elif expr.is_Add or expr.is_Mul:
+        parts = [polynomial_in(arg, x) for arg in expr.args]
+    else:
+        return None
+    result: list[Expr] = [] if expr.is_Add else [S.One]
+    for part in parts:
+        if part is None or len(part) + len(result) > 40:
+            return None
+        terms = [(i, c) for side in (result, part) for i, c in enumerate(side)] if expr.is_Add else [
+            (i + j, a * b) for i, a in enumerate(result) for j, b in enumerate(part) if a and b
+        ]
+        result = [sympy.Add(*(c for i, c in terms if i == degree)) for degree in range(max((i for i, _ in terms), default=0) + 1)]
+    while len(result) > 1 and (result[-1] == 0 or (result[-1].is_Add and factored(result[-1]) == 0)):
+        result.pop()
+    return result
+
+
+def coefficients(polynomial: Polynomial, position: int) -> list[Polynomial]:
+    """The polynomial's coefficients as one in a single variable, from the constant up."""
+    result, variable = [], polynomial.context().gen(position)
+    while not polynomial.is_zero():
+        polynomial, rest = divmod(polynomial, variable)
+        result.append(rest)
+    return result
+
+
+def number(value: fmpq) -> Rational:
+    return Rational(int(value.p), int(value.q))
+
+
+def to_expr(polynomial: Polynomial, variables: Sequence[Expr]) -> Expr:
+    return sympy.Add(
+        *(
+            sympy.Mul(number(c), *(v ** int(e) for v, e in zip(variables, exponents, strict=False) if e))
+            for exponents, c in polynomial.terms()
+        )
+    )
+
+
+def _leaves(expr: Expr) -> Iterator[Expr]:
+    if expr.is_Add or expr.is_Mul:
+        for arg in expr.args:
+            yield from _leaves(arg)
+    elif expr.is_Pow and expr.exp.is_Integer and abs(expr.exp.p) <= (12 if expr.base.is_Add else HIGHEST_POWER):
+        yield from _leaves(expr.base)
+    elif not expr.is_Rational:
+        yield expr
+
+
+def _times(a: Polynomial, b: Polynomial) -> Polynomial:
+    if len(a) * len(b) * (1 + a.context().nvars() // 8) > _MOST_TERMS:
+        raise Unsupported("its polynomials grow too large")
+    return a * b
+
+
+def _raised(base: Polynomial, exponent: int) -> Polynomial:
+    if len(base) < 2 or exponent < 2:
+        return base**exponent
+    half = _raised(base, exponent // 2)
+    return _times(_times(half, half), base ** (exponent % 2))
+
+
+def _sum(x: Fraction, y: Fraction) -> Fraction:
+    if x[1] == y[1]:
+        return _lowest(x[0] + y[0], x[1])
+    common = x[1].gcd(y[1])
+    return _lowest(_times(x[0], y[1] / common) + _times(y[0], x[1] / common), _times(x[1], y[1] / common))
+
+
+def _product(x: Fraction, y: Fraction) -> Fraction:
+    (a, d), (c, b) = _lowest(x[0], y[1]), _lowest(y[0], x[1])
+    return _times(a, c), _times(b, d)
+
+
+def _lowest(top: Polynomial, bottom: Polynomial) -> Fraction:
+    if bottom.is_constant():
+        return top, bottom
+    common = top.gcd(bottom)
+    return top / common, bottom / common

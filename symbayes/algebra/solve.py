@@ -1,0 +1,71 @@
+"""Inequalities solved for one variable."""
+
+import sympy
+from sympy import Expr, S, exp, log
+
+from symbayes.algebra.facts import Facts
+from symbayes.algebra.products import shortest
+from symbayes.algebra.rational import factors, polynomial_in
+from symbayes.symbolic.logic import (
+    NEGATIVE,
+    NONNEGATIVE,
+    NONPOSITIVE,
+    NONZERO,
+    POSITIVE,
+    Relation,
+    flipped,
+    sign_of,
+    times,
+    within,
+)
+
+
+def solved(expr: Expr, x: Expr, facts: Facts) -> tuple[Expr, int] | None:
+    """The point where `expr` changes sign, and its sign for x above that point; None if that is not plain."""
+    line = polynomial_in(expr, x)
+    if line and len(line) == 2:
+        slope = facts.sign(line[1])
+        return (shortest(-line[0] / line[1]), slope) if slope in (POSITIVE, NEGATIVE) else None
+    simpler = unwrapped(expr, x, facts)
+    return None if simpler == expr else solved(simpler, x, facts)
+
+
+def unwrapped(expr: Expr, x: Expr, facts: Facts) -> Expr:
+    """An expression with the same sign, without factors of known sign or a monotone function around x."""
+    constant, parts = factors(expr)
+    direction, rest = sign_of(constant), []
+    for base, count in parts:
+        signs = facts.sign(base)
+        if signs in (POSITIVE, NEGATIVE):
+            direction = times(direction, signs if count % 2 else POSITIVE)
+        else:
+            rest.append(base ** abs(count))
+    expr = sympy.Mul(*rest) * {POSITIVE: 1, NEGATIVE: -1}.get(direction, 0)
+    level, varying = expr.as_independent(x, as_Add=True)
+    scale, function = varying.as_independent(x, as_Add=False)
+    if facts.sign(scale) not in (POSITIVE, NEGATIVE):
+        return expr
+    side, level = (1 if facts.positive(scale) else -1), -level / scale
+    if isinstance(function, log):
+        return side * (function.args[0] - exp(level))
+    if isinstance(function, exp) and facts.positive(level):
+        return side * (function.args[0] - log(level))
+    if function.is_Pow and not function.exp.has(x) and facts.positive(function.exp) and facts.nonnegative(function.base, level):
+        return side * (function.base - level ** (1 / function.exp))
+    return expr
+
+
+def bounds(relations: list[Relation], x: Expr, facts: Facts) -> tuple[list[Expr], list[Expr], list[Relation]]:
+    """The lower and upper bounds on x that the relations give, and those of them that give neither."""
+    lower, upper, rest = [], [], []
+    for relation in relations:
+        root = None if relation.signs == NONZERO else solved(S(relation.difference), x, facts)
+        signs = relation.signs if root and root[1] == POSITIVE else flipped(relation.signs)
+        if root is None:
+            rest.append(relation)
+            continue
+        if within(signs, NONNEGATIVE):
+            lower.append(root[0])
+        if within(signs, NONPOSITIVE):
+            upper.append(root[0])
+    return lower, upper, rest

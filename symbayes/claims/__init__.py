@@ -1,0 +1,1 @@
+"""Claims: their quantities resolved, their domains recorded, and their verdicts."""

@@ -1,0 +1,189 @@
+"""The quantities that claims name."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import permutations
+
+import sympy
+from sympy import Expr, S
+from sympy.core.function import AppliedUndef
+
+from symbayes.algebra.products import reduced
+from symbayes.claims import extended
+from symbayes.claims.bounds import bound, limit_of
+from symbayes.claims.extended import Cases
+from symbayes.claims.scope import Scope
+from symbayes.decision import losses
+from symbayes.errors import Undefined, Unsupported
+from symbayes.evidence.analysis import EVERYTHING, Analysis
+from symbayes.evidence.maximised import maximised
+from symbayes.evidence.nesting import inside, possible_values
+from symbayes.evidence.p_values import p_value
+from symbayes.model.hypothesis import Hypothesis, equations
+from symbayes.model.reader import arguments
+from symbayes.model.specification import at_values
+from symbayes.model.values import statements_by_name
+from symbayes.symbolic.logic import NONNEGATIVE, TRUE
+from symbayes.symbolic.functions import Binder, Expectation
+from symbayes.numeric.exact import with_rationals
+from symbayes.syntax import Node
+
+
+def quantity(scope: Scope, node: Node) -> Cases:
+    if node.text not in _QUANTITIES:
+        raise node.error(f"{node.text}(...) is true or false, so it cannot stand where a number is needed")
+    if node not in scope.memory:
+        scope.memory[node] = _QUANTITIES[node.text](scope, node)
+        if scope.is_outermost:
+            scope.record.quantities[node] = scope.memory[node]
+    return scope.memory[node]
+
+
+def _pair(scope: Scope, node: Node) -> tuple[Hypothesis, Hypothesis]:
+    first, *second = map(scope.setting.hypothesis, arguments(node, 1, 2))
+    return first, second[0] if second else first.complement()
+
+
+def _ratio(scope: Scope, node: Node, analysis: Analysis, top: Expr, bottom: Expr) -> Cases:
+    return scope.apply(extended.divide, node, *scope.results(analysis, node, *reduced(top, bottom, analysis.work.facts)))
+
+
+def _predictive(scope: Scope, node: Node) -> Cases:
+    hypothesis = scope.setting.hypothesis(*arguments(node, 1))
+    analysis = scope.analysis([hypothesis])
+    return scope.results(analysis, node, analysis.predictive(hypothesis))[0]
+
+
+def _bayes_factor(scope: Scope, node: Node) -> Cases:
+    pair = _pair(scope, node)
+    analysis = scope.analysis(pair)
+    return scope.apply(extended.divide, node, *scope.results(analysis, node, *analysis.bayes_factor(*pair)))
+
+
+def _probability(scope: Scope, node: Node) -> Cases:
+    hypothesis = scope.setting.hypothesis(*arguments(node, 1))
+    analysis = scope.analysis([hypothesis])
+    measure = analysis.mass if node.text == "prior" else analysis.weighted
+    share = _ratio(scope, node, analysis, measure(hypothesis), measure(EVERYTHING))
+    return _monotone(scope, node.text, analysis, hypothesis, share)
+
+
+def _odds(scope: Scope, node: Node) -> Cases:
+    pair = _pair(scope, node)
+    analysis = scope.analysis(pair)
+    for hypothesis in pair:
+        if equations(hypothesis.region)[0] and analysis.mass(hypothesis) == 0:
+            raise Undefined(str(hypothesis.node.error("a point needs prior mass to have odds. Give it some with Mixture({point: mass, ...}).")))
+    measure = analysis.mass if node.text == "prior_odds" else analysis.weighted
+    odds = _ratio(scope, node, analysis, *map(measure, pair))
+    return _monotone(scope, node.text, analysis, pair[0], odds) if len(node.children) == 1 else odds
+
+
+def _monotone(scope: Scope, measure: str, analysis: Analysis, hypothesis: Hypothesis, cases: Cases) -> Cases:
+    """Note that a measure grows with the set, where its formula holds special functions that would hide this."""
+    earlier = scope.memory.setdefault(measure, [])
+    hidden = any(value.free_symbols and not value.is_rational_function() and not value.has(Expectation) and (value.has(Binder) or not value.has(AppliedUndef)) for _, value in cases)
+    if hypothesis.is_plain and hidden:
+        for other, other_cases in earlier:
+            for (inner, small), (outer, large) in permutations([(hypothesis, cases), (other, other_cases)]):
+                with suppress(Unsupported):
+                    if inside(analysis, inner.region, outer.region):
+                        scope.lemmas.append(extended.related(large, NONNEGATIVE, small))
+                        scope.record.relied.append("that a probability or a supremum grows with the set")
+        earlier.append((hypothesis, cases))
+    return cases
+
+
+def _posterior_mean(scope: Scope, node: Node) -> Cases:
+    weight, analysis = scope.reader.expression(*arguments(node, 1)), scope.analysis([])
+    return _ratio(scope, node, analysis, analysis.weighted(EVERYTHING, weight), analysis.weighted(EVERYTHING))
+
+
+def _largest(scope: Scope, node: Node, hypothesis: Hypothesis, among: list[Hypothesis]) -> tuple[Cases, int]:
+    if not (hypothesis.likelihood or scope.setting.likelihood).statements:
+        raise node.error(f"{node.text} needs a likelihood")
+    analysis = scope.analysis(among)
+    cases, dimension = maximised(analysis, hypothesis, scope.record.relied)
+    scope.results(analysis, node)
+    return _monotone(scope, "sup", analysis, hypothesis, [(guard, with_rationals(value)) for guard, value in cases]), dimension
+
+
+def _likelihood_ratio(scope: Scope, node: Node) -> Cases:
+    named = [scope.setting.hypothesis(child) for child in arguments(node, 1, 2)]
+    return scope.apply(extended.divide, node, *(_largest(scope, node, h, named)[0] for h in [*named, EVERYTHING][:2]))
+
+
+def _criterion(scope: Scope, node: Node) -> Cases:
+    first, *size = arguments(node, 1 if node.text == "AIC" else 2)
+    hypothesis = scope.setting.hypothesis(first)
+    largest, dimension = _largest(scope, node, hypothesis, [hypothesis])
+    deviance = scope.apply(extended.multiply, node, [(TRUE, S(-2))], scope.apply(extended.function("log"), node, largest))
+    each = scope.apply(extended.function("log"), node, scope.cases(size[0])) if size else [(TRUE, S(2))]
+    penalty = scope.apply(extended.multiply, node, [(TRUE, S(dimension))], each)
+    return scope.apply(extended.add, node, deviance, penalty, [(TRUE, S(dimension * (node.text == "CAIC")))])
+
+
+def _p_value(scope: Scope, node: Node) -> Cases:
+    named = [scope.setting.hypothesis(child) for child in arguments(node, 1, 2)]
+    analysis = scope.analysis(named)
+    return scope.results(analysis, node, p_value(analysis, named[0], named[1] if len(named) > 1 else None))[0]
+
+
+def _expected_loss(scope: Scope, node: Node) -> Cases:
+    (action,) = arguments(node, 1)
+    table = losses.loss_table(scope.setting, action)
+    losses.check_partition(scope.setting, action, scope.values, almost=True)
+    analysis = scope.analysis([h for h, _ in table if h is not EVERYTHING])
+    return _ratio(scope, node, analysis, losses.weighted_loss(analysis, table), analysis.weighted(EVERYTHING))
+
+
+def _risk(scope: Scope, node: Node) -> Cases:
+    (rule,) = arguments(node, 1)
+    for action in dict.fromkeys(losses.actions_of(scope.setting, rule).values()):
+        losses.check_partition(scope.setting, action, scope.values, almost=False)
+    scope.add(losses.cell_conditions(scope.setting))
+    return [(TRUE, scope.put(losses.risk(scope.setting, rule)))]
+
+
+def _cell(scope: Scope, node: Node) -> Cases:
+    chance = losses.cell_probability(scope.setting, *arguments(node, 1))
+    scope.add(losses.cell_conditions(scope.setting))
+    return [(TRUE, chance)]
+
+
+def other_values(scope: Scope, node: Node) -> Scope:
+    """The scope of `at(expr, name = value, ...)`. A new value may use the old ones."""
+    statements = statements_by_name(arguments(node, 2, 99)[1:])
+    for name, statement in statements.items():
+        if statement.operators != ("=",):
+            raise statement.error("at(...) takes exact values")
+        if statement.children[1].kind == "list":
+            scope.reader.lists.add(name)
+    new = {name: scope.value(statement.children[1]) for name, statement in statements.items()}
+    lengths = {n.name for x, n in scope.setting.likelihood.lengths.items() if x.name in new and n.is_Symbol}
+    return scope.within({name: value for name, value in scope.values.items() if name not in lengths} | new)
+
+
+def _at(scope: Scope, node: Node) -> Cases:
+    inner = other_values(scope, node)
+    cases = inner.cases(node.children[0])
+    scope.absorb(inner, node)
+    return cases
+
+
+_QUANTITIES: dict[str, Callable[[Scope, Node], Cases]] = {
+    "predictive": _predictive,
+    "BF": _bayes_factor,
+    **dict.fromkeys(["prior", "posterior"], _probability),
+    **dict.fromkeys(["prior_odds", "posterior_odds"], _odds),
+    "posterior_mean": _posterior_mean,
+    "LR": _likelihood_ratio,
+    **dict.fromkeys(["AIC", "BIC", "CAIC"], _criterion),
+    "p_value": _p_value,
+    "expected_loss": _expected_loss,
+    "risk": _risk,
+    "P": _cell,
+    "at": _at,
+    **dict.fromkeys(["sup", "inf"], bound),
+    "limit": limit_of,
+}

@@ -1,0 +1,1 @@
+"""Losses, decision rules and their risks."""

@@ -1,0 +1,72 @@
+"""Expected loss and risk, from the tables."""
+
+from collections.abc import Mapping
+
+from sympy import Add, Expr
+
+from symbayes.errors import suggestion
+from symbayes.evidence.analysis import EVERYTHING, Analysis
+from symbayes.evidence.nesting import inside
+from symbayes.model.hypothesis import Hypothesis
+from symbayes.model.reader import indicator_of
+from symbayes.model.specification import Setting
+from symbayes.symbolic.functions import symbol
+from symbayes.symbolic.logic import FALSE, TRUE, Proposition, all_of, any_of, compare
+from symbayes.symbolic.values import Values
+from symbayes.syntax import Node
+
+
+def _named(node: Node, known: Mapping[str, object], what: str) -> str:
+    if node.kind != "name" or node.text not in known:
+        listed = f" There are {', '.join(known)}." if known else " None is defined."
+        raise node.error(f"{node.text or 'this'} is not {what}.{suggestion(node.text, known) or listed}")
+    return node.text
+
+
+def loss_table(setting: Setting, action: Node) -> list[tuple[Hypothesis, Expr]]:
+    """The loss of an action under each of some hypotheses."""
+    loss = setting.specification.losses[_named(action, setting.specification.losses, "an action in [loss]")]
+    entries = [(EVERYTHING, loss)] if isinstance(loss, Node) else [(setting.hypothesis(h), entry) for h, entry in loss.items()]
+    return [(hypothesis, setting.reader.expression(setting.reader.expanded(entry))) for hypothesis, entry in entries]
+
+
+def check_partition(setting: Setting, action: Node, values: Values, almost: bool) -> None:
+    """With `almost`, a gap or an overlap without prior mass does no harm."""
+    hypotheses = [hypothesis for hypothesis, _ in loss_table(setting, action)]
+    if hypotheses == [EVERYTHING]:
+        return
+    analysis = Analysis(setting, hypotheses, values)
+    if not inside(analysis, TRUE, any_of(h.region for h in hypotheses), almost):
+        raise action.error(f"the hypotheses in the loss of {action.text} do not cover every value of the parameter")
+    for i, first in enumerate(hypotheses):
+        for second in hypotheses[:i]:
+            if not inside(analysis, all_of([first.region, second.region]), FALSE, almost):
+                raise action.error(f"in the loss of {action.text}, {second.node.text} and {first.node.text} overlap")
+
+
+def weighted_loss(analysis: Analysis, table: list[tuple[Hypothesis, Expr]]) -> Expr:
+    """The expected loss, times the weight of all hypotheses together."""
+    return Add(*(analysis.weighted(hypothesis, loss) for hypothesis, loss in table if loss != 0))
+
+
+def cell_probability(setting: Setting, cell: Node) -> Expr:
+    cells = dict.fromkeys(name for rule in setting.specification.rules.values() for name in rule)
+    return symbol(f"P({_named(cell, cells, 'a cell in [rules]')})")
+
+
+def cell_conditions(setting: Setting) -> list[Proposition]:
+    chances = [symbol(f"P({cell})") for cell in next(iter(setting.specification.rules.values()))]
+    return [*(compare(chance, ">=") for chance in chances), compare(Add(*chances), "=", 1)]
+
+
+def actions_of(setting: Setting, rule: Node) -> dict[Expr, Node]:
+    """For each cell's probability, the action that the rule takes there."""
+    rules = setting.specification.rules
+    table = rules[_named(rule, rules, "a rule in [rules]")]
+    return {symbol(f"P({cell})"): Node("name", text=action, source=action) for cell, action in table.items()}
+
+
+def risk(setting: Setting, rule: Node) -> Expr:
+    """The loss averaged over the cells, as a function of the parameter."""
+    cells = actions_of(setting, rule).items()
+    return Add(*(chance * indicator_of(h.region) * loss for chance, action in cells for h, loss in loss_table(setting, action)))

@@ -1,0 +1,1 @@
+"""The quantities that measure evidence: predictives, Bayes factors, posteriors, likelihood ratios and p-values."""

@@ -1,0 +1,198 @@
+"""Two hypotheses compared: the formula, derived once, and its certified value at any values."""
+
+import math
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
+
+from flint import fmpq
+from sympy import Expr, Mul, S, Symbol
+from sympy.core.function import AppliedUndef
+
+from symbayes.algebra.facts import Facts
+from symbayes.algebra.products import tidy
+from symbayes.algebra.rational import number
+from symbayes.errors import InputError, Undefined, Unsupported, suggestion
+from symbayes.evidence.analysis import Analysis
+from symbayes.integrate.work import LONGEST_SUM, Provisional
+from symbayes.model.hypothesis import Hypothesis
+from symbayes.model.laws import Condition
+from symbayes.model.specification import Setting, enforce, given
+from symbayes.numeric.balls import Balls, signs_of
+from symbayes.numeric.digits import Digits, constant_signs, digits
+from symbayes.numeric.exact import rational, with_rationals
+from symbayes.symbolic.functions import Binder, Expectation, Held, Integral, Sum
+from symbayes.symbolic.logic import TRUE, ZERO, Relation, all_of, rewritten, settled, symbols_of
+from symbayes.symbolic.values import Values, substitute
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """`value` and `log_value` are decimal strings. If `certified`, ball arithmetic guarantees every digit."""
+
+    value: str
+    log_value: str
+    certified: bool
+    formula: Expr
+    values: Values
+
+    @cached_property
+    def exact(self) -> Expr | None:
+        """The value as an exact expression, unless it holds an integral or is too large to write."""
+        env, expr = _environment(self.formula, self.values)
+        if (value := rational(expr, env)) is not None:
+            return number(value)
+        result = with_rationals(substitute(self.formula, self.values))
+        return None if not is_closed(result) or result.has(Held) else result
+
+    def __float__(self) -> float:
+        return float(self.value)
+
+    def __str__(self) -> str:
+        return self.value
+
+    def __repr__(self) -> str:
+        return f"{self.value} ({'certified' if self.certified else 'estimated'})"
+
+
+def is_closed(expr: Expr) -> bool:
+    return not expr.has(Integral, Expectation) and not any(node.args[3].is_infinite for node in expr.atoms(Sum))
+
+
+class Comparison:
+    """With `values`, the derivation is for those values alone. Without, it is for the usual case."""
+
+    def __init__(self, setting: Setting, first: Hypothesis, second: Hypothesis, values: Values | None = None) -> None:
+        self.setting, self.hypotheses, self.generic = setting, (first, second), values is None
+        self.analysis = analysis = Analysis(setting, self.hypotheses, values or {}, self.generic)
+        self.top, self.bottom = analysis.bayes_factor(first, second)
+        self.facts = analysis.work.facts
+        if self.bottom == 0 and self.top == 0:
+            raise Undefined(_IMPOSSIBLE)
+        self.formula = S.Infinity if self.bottom == 0 else tidy(self.top / self.bottom, self.facts)
+        self.provisional = any(isinstance(entry, Provisional) for entry in analysis.work.log)
+        self.all_conditions = list(dict.fromkeys([*analysis.conditions, *analysis.work.conditions]))
+
+    @cached_property
+    def conditions(self) -> list[Condition]:
+        """Those that the others do not imply."""
+        kept = [c for c in {c.holds: c for c in self.all_conditions}.values() if symbols_of(c.holds)]
+        for condition in reversed(kept[:40]):
+            others = [c for c in kept if c is not condition]
+            if Facts([c.holds for c in others], self.analysis.integers).holds(condition.holds):
+                kept = others
+        return kept
+
+    @cached_property
+    def symbols(self) -> dict[str, Symbol]:
+        """Those that the value depends on."""
+        return {s.name: s for s in self.top.free_symbols | self.bottom.free_symbols}
+
+    @cached_property
+    def known_names(self) -> set[str]:
+        setting = self.setting
+        found = symbols_of(*(c.holds for c in self.all_conditions), setting.assumptions, *(h.region for h in self.hypotheses))
+        for likelihood in (setting.likelihood, *filter(None, (h.likelihood for h in self.hypotheses))):
+            found |= likelihood.symbols | likelihood.laws.keys()
+        for prior in (setting.prior, *(h.prior for h in self.hypotheses)):
+            found |= symbols_of(prior.restriction).union(*(draw.parents for draw in prior.draws.values()))
+        return {s.name for s in found - self.analysis.parameters} | self.symbols.keys() | setting.specification.defaults.keys()
+
+    def checked(self, values: Values) -> dict[str, Any]:
+        """The values, completed. A name that occurs nowhere is an error."""
+        for name in values.keys() - self.known_names:
+            if name in {x.name for x in self.analysis.parameters}:
+                raise InputError(f"{name} is a parameter: hypotheses and priors say what it is, so it cannot have a value")
+            raise InputError(f"the model has no {name}.{suggestion(name, self.known_names) or ' It has ' + ', '.join(sorted(self.known_names)) + '.'}")
+        return self.setting.completed(values, self.hypotheses)
+
+    def missing(self, values: Values) -> list[str]:
+        needed = {name for name in self.symbols if name not in values}
+        inside = {s.name for name in self.symbols.keys() & values.keys() for s in getattr(values[name], "free_symbols", ())}
+        return sorted(needed | inside)
+
+    def fits(self, values: Values) -> bool:
+        """Whether the formula applies at these values. Values that the model itself rules out are an error."""
+        env = {s: fmpq(v.p, v.q) for s in self._condition_symbols if getattr(v := values.get(s.name), "is_Rational", False)}
+        if not self._plainly_hold(env):
+            enforce(self.analysis.conditions, self.analysis.integers, values)
+            try:
+                enforce(self.analysis.work.conditions, (), values)
+            except Undefined:
+                return False
+        return not self.provisional and _terms(self.formula, values) <= LONGEST_SUM
+
+    @cached_property
+    def _condition_symbols(self) -> set[Symbol]:
+        return symbols_of(*(c.holds for c in self.all_conditions)).union(*(x.free_symbols for x in self.analysis.integers))
+
+    def _plainly_hold(self, env: Mapping[Symbol, fmpq]) -> bool:
+        with suppress(KeyError, Unsupported):
+            whole = all(isinstance(v := Balls().value(x, env), fmpq) and v.q == 1 for x in self.analysis.integers)
+            return whole and settled(self._differences, lambda expr: signs_of(Balls().value(expr, env))) == TRUE
+        return False
+
+    @cached_property
+    def _differences(self) -> Any:
+        return rewritten(all_of(c.holds for c in self.all_conditions), lambda r: Relation(S(r.difference), r.signs))
+
+    def at(self, values: Values) -> "Comparison":
+        """This comparison if its formula applies at the values, and otherwise one that is derived for them."""
+        return self if not self.generic or self.fits(values) else Comparison(self.setting, *self.hypotheses, values)
+
+    def evaluate(self, values: Values, count: int) -> Evaluation:
+        case = self.at(values)
+        if missing := case.missing(values):
+            raise InputError(f"a number needs a value for {', '.join(missing)}")
+        if case.formula.has(Expectation) or case.formula.atoms(AppliedUndef):
+            raise InputError("the Bayes factor depends on an arbitrary function or prior, so it has no single value. Bound it with sup(...) in a claim.")
+        try:
+            result = case._digits(values, count)
+        except Undefined:
+            if not case.generic:
+                raise
+            return Comparison(self.setting, *self.hypotheses, values).evaluate(values, count)
+        if result.log is None:
+            raise Undefined("the Bayes factor comes out negative, so a likelihood or a density is negative somewhere")
+        return Evaluation(result.value, result.log, result.certified, S.Infinity if result.value == "Infinity" else case.formula, values)
+
+    def _digits(self, values: Values, count: int) -> Digits:
+        if self.bottom != 1 and not _is_positive(self.bottom, values) and constant_signs(substitute(self.bottom, values)) == ZERO:
+            if constant_signs(substitute(self.top, values)) & ZERO:
+                raise Undefined(_IMPOSSIBLE + given(self.symbols.values(), values))
+            return Digits("Infinity", "Infinity", True)
+        env, expr = _environment(self.formula, values)
+        return digits(expr, env, count)
+
+
+_IMPOSSIBLE = "the data are impossible under both hypotheses, so the Bayes factor is 0/0"
+
+
+def _is_positive(expr: Expr, values: Values) -> bool:
+    """A quick look, which passes over integrals: if one is zero, the evaluation that follows finds no value."""
+    env, expr = _environment(Mul(*(factor for factor in Mul.make_args(expr) if not factor.has(Integral))), values)
+    return bool(Balls(estimates=True).value(expr, env) > 0)
+
+
+def _environment(expr: Expr, values: Values) -> tuple[dict[Symbol, fmpq], Expr]:
+    """Rational values stay outside the formula, so that it is compiled only once."""
+    others = tuple((name, value) for name, value in values.items() if not getattr(value, "is_Rational", False))
+    expr, symbols = _with(expr, others)
+    return {s: fmpq(values[s.name].p, values[s.name].q) for s in symbols}, expr
+
+
+@lru_cache(maxsize=256)
+def _with(expr: Expr, values: tuple[tuple[str, Any], ...]) -> tuple[Expr, set[Symbol]]:
+    expr = substitute(expr, dict(values))
+    return expr, expr.free_symbols
+
+
+def _terms(expr: Expr, values: Values) -> float:
+    """How many terms the formula's sums have. One inside another binder counts as too many."""
+    sums = expr.atoms(Sum) if expr.has(Sum) else ()
+    if sums and any(node.args[0].has(Sum) for node in expr.atoms(Binder)):
+        return math.inf
+    lengths = (substitute(node.args[3] - node.args[2], values) for node in sums)
+    return max((float(length) for length in lengths if length.is_Rational), default=0)

@@ -1,0 +1,92 @@
+"""Which hypotheses lie inside which, on the prior's support."""
+
+from itertools import permutations
+
+from sympy import Expr
+
+from symbayes.algebra.facts import Facts
+from symbayes.algebra.prover import Proof, example
+from symbayes.errors import Unsupported
+from symbayes.evidence.analysis import EVERYTHING, Analysis
+from symbayes.evidence.maximised import support
+from symbayes.integrate.measure import at_points
+from symbayes.model.hypothesis import Hypothesis
+from symbayes.model.specification import at_values
+from symbayes.symbolic.logic import (
+    FALSE,
+    NONZERO,
+    TRUE,
+    ZERO,
+    Proposition,
+    Relation,
+    all_of,
+    any_of,
+    compare,
+    connected,
+    rewritten,
+    symbols_of,
+)
+from symbayes.symbolic.values import free_samples
+
+
+def possible_values(analysis: Analysis) -> Proposition:
+    """That the parameters lie in the prior's support, and that the assumptions about them hold."""
+    prior, parts = support(analysis, EVERYTHING), []
+    for x, draw in prior.draws.items():
+        if draw.shapes:
+            parts += [compare(x, ">="), compare(sum(draw.variables), "=", 1)]
+        else:
+            parts.append(any_of(compare(x, "=", law.low) if law.kind == "point" else all_of(law.support(x)) for law in draw.laws))
+    return all_of([*parts, prior.restriction, *analysis.pointwise])
+
+
+def atoms(analysis: Analysis) -> tuple[Expr, list[tuple[Expr, Expr]]] | None:
+    """The parameter with its points and their masses, if the prior is nothing but a list of points."""
+    draws = analysis.setting.prior.draws
+    if len(draws) != 1 or len(analysis.parameters) != 1:
+        return None
+    ((x, draw),) = draws.items()
+    if draw.shapes or any(law.kind != "point" for law in draw.laws):
+        return None
+    restriction = analysis.setting.prior.restriction
+    return x, [(law.low, law.weight) for law in draw.laws if restriction == TRUE or holds_at(analysis, restriction, x, law.low)]
+
+
+def holds_at(analysis: Analysis, region: Proposition, x: Expr, value: Expr) -> bool:
+    verdict = analysis.work.facts.settle(at_points(region, {x: value}))
+    if verdict not in (TRUE, FALSE):
+        raise Unsupported(f"whether {x} = {value} lies in a hypothesis depends on symbols without a value")
+    return verdict == TRUE
+
+
+def inside(analysis: Analysis, inner: Proposition, outer: Proposition, almost: bool = False) -> bool:
+    """Whether every possible value in `inner` is in `outer`; with `almost`, apart from those without prior mass."""
+    gap = all_of([inner, outer.negated()])
+    if listed := atoms(analysis):
+        try:
+            return not any(holds_at(analysis, gap, listed[0], value) for value, _ in listed[1])
+        except Unsupported:
+            pass
+    gap = all_of([gap, possible_values(analysis)])
+    smooth = {x for x, draw in analysis.setting.prior.draws.items() if all(law.kind == "continuous" for law in draw.laws)}
+    if almost:
+        gap = rewritten(gap, lambda r: r if not symbols_of(r) & smooth else FALSE if r.signs == ZERO else Relation(r.left, r.signs & NONZERO, r.right))
+    constants = symbols_of(at_values(gap, analysis.values)) - analysis.parameters
+    known = [at_values(p, analysis.values) for p in analysis.work.facts.holding if not any(map(free_samples, symbols_of(p)))]
+    integers = {x for x, draw in analysis.setting.prior.draws.items() if any(law.kind == "discrete" for law in draw.laws)}
+    facts = Facts(connected(known, constants), analysis.work.facts.integers | integers)
+    outcome = example(facts, at_values(gap, analysis.values))
+    if outcome is None:
+        raise Unsupported("it could not be told whether one hypothesis lies inside another")
+    return isinstance(outcome, Proof)
+
+
+def nested_pairs(analysis: Analysis, named: dict[str, Hypothesis]) -> list[tuple[str, str]]:
+    """The pairs (inner, outer) that are nested whatever the values of the constants."""
+    plain = {name: h.region for name, h in named.items() if h.is_plain}
+    pairs = [(a, b) for a, b in permutations(plain, 2) if inside(analysis, plain[a], plain[b])]
+    for a, b in permutations(plain, 2):
+        free = symbols_of(at_values(all_of([plain[a], plain[b]]), analysis.values)) - analysis.parameters
+        if free and not {(a, b), (b, a)} & set(pairs) and not inside(analysis, all_of([plain[a], plain[b]]), FALSE) and not inside(analysis, TRUE, any_of([plain[a], plain[b]])):
+            raise Unsupported(f"whether {a} lies inside {b} may depend on {', '.join(sorted(map(str, free)))}: give values, or say under assume")
+    return pairs

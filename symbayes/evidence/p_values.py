@@ -1,0 +1,127 @@
+"""P-values of uniformly most powerful (unbiased) tests, in families with a monotone likelihood ratio."""
+
+from collections.abc import Callable
+
+import sympy
+from sympy import Expr, S, oo, sqrt
+
+from symbayes.algebra.calculus import slope
+from symbayes.algebra.facts import Facts
+from symbayes.algebra.solve import bounds
+from symbayes.errors import Unsupported
+from symbayes.evidence.analysis import Analysis
+from symbayes.evidence.restricted import natural_range
+from symbayes.integrate.ranges import tightest
+from symbayes.model.hypothesis import Hypothesis, cells
+from symbayes.model.laws import Law, law_cdf, named
+from symbayes.symbolic.functions import HALF, Phi, call, indicator, total, upper_tail
+from symbayes.symbolic.logic import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, Proposition, Relation, all_of, any_of, compare, mapped, rewritten, symbols_of
+from symbayes.symbolic.values import free_samples, replace
+
+# For each family and argument: whether large data speak for a large (1) or a small (-1) value of it.
+_DIRECTIONS = {
+    **dict.fromkeys([("Bernoulli", 0), ("Binomial", 1), ("Poisson", 0), ("Normal", 0), ("LogNormal", 0)], 1),
+    **dict.fromkeys([("Gamma", 0), ("InverseGamma", 1), ("ChiSquared", 0), ("Laplace", 0), ("Beta", 0)], 1),
+    **dict.fromkeys([("NoncentralT", 1), ("Correlation", 1)], 1),
+    **dict.fromkeys([("Geometric", 0), ("NegativeBinomial", 1), ("Exponential", 0), ("Gamma", 1)], -1),
+    **dict.fromkeys([("Pareto", 1), ("Beta", 1)], -1),
+}
+# The distribution of the sum of n draws.
+_SUMS: dict[str, Callable[..., tuple[str, *tuple[Expr, ...]]]] = {
+    "Bernoulli": lambda n, p: ("Binomial", n, p),
+    "Binomial": lambda n, size, p: ("Binomial", n * size, p),
+    "Poisson": lambda n, rate: ("Poisson", n * rate),
+    "Geometric": lambda n, p: ("NegativeBinomial", n, p),
+    "NegativeBinomial": lambda n, r, p: ("NegativeBinomial", n * r, p),
+    "Exponential": lambda n, rate: ("Gamma", n, rate),
+    "Normal": lambda n, mean, sd: ("Normal", n * mean, sqrt(n) * sd),
+}
+
+
+def p_value(analysis: Analysis, null: Hypothesis, other: Hypothesis | None) -> Expr:
+    parameter, statistic, law, direction = _family(analysis, null)
+    facts = analysis.work.facts
+    whole = natural_range(parameter, analysis.setting.likelihood, analysis.work)
+    spans = _spans(null, parameter, whole, facts)
+
+    def tail(at: Expr, upward: bool) -> Expr:
+        """The chance of data as extreme, towards larger or smaller parameters. It includes the observed value."""
+        for condition in analysis.setting.likelihood.ranges:
+            if parameter in symbols_of(condition.holds):
+                analysis.work.require(mapped(condition.holds, lambda side: replace(side, {parameter: at})), condition.reason)
+        there, known = law.changed(lambda part: replace(part, {parameter: at})), analysis.work.facts
+        if upward != (direction > 0):
+            return known.resolve(law_cdf(there, statistic))
+        return upper_tail(known.resolve(law_cdf(there, statistic - int(law.kind == "discrete"))))
+
+    if len(spans) == 1 and other is not None:
+        ((low, high),), rival = spans, _spans(other, parameter, whole, facts)
+        if low == high and len(rival) == 1 and rival[0][0] == rival[0][1]:
+            analysis.work.require(compare(rival[0][0], "!=", low), "the two points must differ")
+            return facts.resolve(sum(indicator(rival[0][0] - low, side) * tail(low, side == POSITIVE) for side in (POSITIVE, NEGATIVE)))
+        if all(not a.is_infinite and facts.nonnegative(a - high) for a, _ in rival):
+            return tail(high, True)
+        if all(not b.is_infinite and facts.nonnegative(low - b) for _, b in rival):
+            return tail(low, False)
+        if not all(a.is_infinite or b.is_infinite for a, b in rival) or len(rival) != 2:
+            raise Unsupported("no uniformly most powerful test is known for these two hypotheses")
+    if len(spans) == 1 and (spans[0][0] == whole[0] or spans[0][1] == whole[1]):
+        return S.One if spans[0] == whole else tail(spans[0][1], True) if spans[0][0] == whole[0] else tail(spans[0][0], False)
+    return _two_sided(spans, parameter, statistic, law, tail, facts)
+
+
+def _two_sided(spans: list[tuple[Expr, Expr]], parameter: Expr, statistic: Expr, law: Law, tail: Callable[[Expr, bool], Expr], facts: Facts) -> Expr:
+    inner = [end for span in spans for end in span if not end.is_infinite]
+    if law.family == "Normal" and len(inner) == 2:
+        a, b = (replace(law.arguments[0], {parameter: end}) for end in inner)
+        sd = law.arguments[1]
+        distance, reach = (facts.resolve(sympy.Abs(gap)) / sd for gap in (statistic - (a + b) / 2, (b - a) / 2))
+        if len(spans) == 1:
+            return Phi(reach - distance) + Phi(-reach - distance)
+        if not facts.zero(reach):
+            return Phi(distance - reach) - Phi(-distance - reach)
+    if law.family == "Binomial" and len(spans) == 1 and all(facts.zero(replace(law.arguments[1], {parameter: end}) - HALF) for end in inner):
+        return call(sympy.Min, 1, 2 * tail(inner[0], True), 2 * tail(inner[0], False))
+    raise Unsupported(
+        f"conventions differ on a two-sided p-value for {law.family}. Choose one, and write it with one-sided ones, "
+        f"as in 2*min(p_value({parameter} <= a), p_value({parameter} >= a))"
+    )
+
+
+def _family(analysis: Analysis, null: Hypothesis) -> tuple[Expr, Expr, Law, int]:
+    likelihood = analysis.setting.likelihood
+    parameters = likelihood.symbols & analysis.parameters
+    informative = [(x, laws) for x, laws in likelihood.laws.items() if any(law.free_symbols & parameters for law in laws)]
+    if not null.is_plain or len(parameters) != 1 or len(informative) != 1 or len(informative[0][1]) != 1:
+        raise Unsupported("p_value needs one observation or sample from a named family, with one parameter")
+    (parameter,), ((statistic, (law,)),) = parameters, informative
+    if statistic in likelihood.lengths:
+        if law.family not in _SUMS or any(map(free_samples, law.arguments)):
+            raise Unsupported(f"no most powerful test is built in for a sample from {law.family}")
+        name, *args = _SUMS[law.family](likelihood.lengths[statistic], *law.arguments)
+        statistic, (law,) = total(statistic), named(name, statistic, args).laws
+    moving = [i for i, argument in enumerate(law.arguments) if argument.has(parameter)]
+    inside = analysis.work.facts.between(parameter, *natural_range(parameter, likelihood, analysis.work))
+    if len(moving) == 1 and (law.family, moving[0]) in _DIRECTIONS:
+        signs = inside.sign(slope(law.arguments[moving[0]], parameter, inside))
+        if signs in (POSITIVE, NEGATIVE):
+            return parameter, statistic, law, _DIRECTIONS[law.family, moving[0]] * (1 if signs == POSITIVE else -1)
+    raise Unsupported(f"the likelihood ratio is not known to be monotone in {parameter}, so no test is most powerful")
+
+
+def _spans(hypothesis: Hypothesis, x: Expr, whole: tuple[Expr, Expr], facts: Facts) -> list[tuple[Expr, Expr]]:
+    """The hypothesis as closed intervals."""
+    spans = []
+    for cell in cells(_split_at_holes(hypothesis.region), facts):
+        lower, upper, rest = bounds(cell, x, facts)
+        if rest:
+            raise Unsupported("p_value needs a hypothesis that is a point, an interval or a half line")
+        low, high, room = tightest(lower, upper, facts, NONNEGATIVE)
+        if not facts.holds(all_of(room)):
+            raise Unsupported("the ends of the hypothesis are not known to be in order: say so under assume")
+        spans.append((whole[0] if low == -oo else low, whole[1] if high == oo else high))
+    return spans
+
+
+def _split_at_holes(region: Proposition) -> Proposition:
+    return rewritten(region, lambda r: any_of(Relation(r.left, s, r.right) for s in (NEGATIVE, POSITIVE)) if r.signs == NONZERO else r)

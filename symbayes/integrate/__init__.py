@@ -1,0 +1,1 @@
+"""Likelihood times prior over a set, in closed form where a kernel is recognised."""

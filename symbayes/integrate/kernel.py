@@ -1,0 +1,100 @@
+"""An integrand as a constant times the factors that rules look for."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from sympy import Add, Expr, Mul, S, log
+
+from symbayes.algebra.facts import Facts
+from symbayes.algebra.products import multiplied, powers, shortest
+from symbayes.algebra.rational import factored, factors, polynomial_in
+from symbayes.symbolic.values import power
+
+
+@dataclass(frozen=True)
+class Line:
+    """(level + slope*x)^exponent, whose base is not negative on the range."""
+
+    level: Expr
+    slope: Expr
+    exponent: Expr
+
+    def at(self, x: Expr) -> Expr:
+        value = self.level + self.slope * x
+        return value if value.is_Atom else shortest(value)
+
+    def vanishes_at(self, x: Expr) -> bool:
+        return not x.is_infinite and self.at(x) == 0
+
+    @property
+    def root(self) -> Expr:
+        return shortest(-self.level / self.slope)
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """constant * prod(lines) * exp(exponent) * prod(base^power for the others), for x from low to high."""
+
+    x: Expr
+    low: Expr
+    high: Expr
+    constant: Expr
+    lines: tuple[Line, ...]
+    exponent: Expr
+    others: dict[Expr, Expr]
+    level: Expr = S.Zero  # what multiplying out moved from the exponent to the constant
+    written: Expr | None = None  # the exponent before that
+
+    @cached_property
+    def body(self) -> Expr:
+        lines = (power(line.level + line.slope * self.x, line.exponent) for line in self.lines)
+        return Mul(*lines, multiplied({**self.others, S.Exp1: self.exponent}))
+
+    @cached_property
+    def rates(self) -> list[Expr] | None:
+        """The coefficients of the exponent, if it is a polynomial."""
+        return polynomial_in(self.exponent, self.x)
+
+    def is_plain(self, degree: int) -> bool:
+        """Whether there is nothing but lines, and an exponent of this degree."""
+        return not self.others and self.rates is not None and len(self.rates) == degree + 1
+
+    @property
+    def is_finite(self) -> bool:
+        return not (self.low.is_infinite or self.high.is_infinite)
+
+
+def kernel_of(integrand: Expr, x: Expr, low: Expr, high: Expr, facts: Facts) -> Kernel:
+    """`facts` must include the range of x."""
+    constant, others, lines, exponent = {}, {}, [], []
+    for base, count in powers(integrand, facts, x).items():
+        if base is S.Exp1:
+            exponent.append(count)
+        elif facts.zero(count):
+            continue
+        elif not base.has(x) and not count.has(x):
+            constant[base] = count
+        elif not base.has(x) and facts.positive(base):
+            exponent.append(count * log(base))
+        elif not count.has(x) and (line := polynomial_in(base, x)) and len(line) <= 2 and facts.nonnegative(base):
+            if len(line) == 1 or facts.zero(line[1]):
+                constant[line[0]] = constant.get(line[0], 0) + count
+            else:
+                lines.append(Line(shortest(line[0]), shortest(line[1]), count))
+        else:
+            others[base] = count
+    fixed, written = Add(*exponent).as_independent(x, as_Add=True)
+    level, varying = _separated(written, x, facts)
+    return Kernel(x, low, high, multiplied({**constant, S.Exp1: fixed + level}), tuple(lines), varying, others, level, written)
+
+
+def _separated(varying: Expr, x: Expr, facts: Facts) -> tuple[Expr, Expr]:
+    """The part of the exponent that is free of x, and the rest: in powers of x where it is a sum of them."""
+    terms, shift = polynomial_in(varying, x), 0
+    if terms is None and varying.is_rational_function(x):
+        shift = -min(dict(factors(varying)[1]).get(x, 0), 0)
+        terms = polynomial_in(factored(varying * x**shift), x)
+    if terms is None:
+        return S.Zero, varying
+    level = terms[shift] if shift < len(terms) else S.Zero
+    return level, Add(*(shortest(c) * x ** (i - shift) for i, c in enumerate(terms) if i != shift and not facts.zero(c)))

@@ -1,0 +1,98 @@
+"""Where no rule fits: check that the integral converges, let SymPy try, and otherwise keep the integral."""
+
+import signal
+import threading
+from contextlib import suppress
+from dataclasses import replace as changed
+
+import sympy
+from flint import arb, ctx, fmpq
+from sympy import Expr, S
+
+from symbayes.algebra.products import powers, size
+from symbayes.algebra.witness import Witnesses
+from symbayes.errors import Undefined, Unsupported
+from symbayes.integrate.kernel import Kernel
+from symbayes.integrate.rules.beta import diverges
+from symbayes.integrate.work import Provisional, Step, Work
+from symbayes.limits import time_limit
+from symbayes.numeric.balls import Balls
+from symbayes.numeric.pieces import W, pieces
+from symbayes.symbolic.functions import Binder, Integral, Reduction, Special
+from symbayes.symbolic.logic import ANY, POSITIVE, ZERO, Relation, all_of, symbols_of
+from symbayes.symbolic.values import replace
+
+_SYMPY_SECONDS = 2.0
+_CHECKS = 5
+_ELEMENTARY = (sympy.exp, sympy.log, sympy.sin, sympy.cos, sympy.atan, sympy.erf, sympy.erfc, sympy.gamma)
+
+
+def leftover(kernel: Kernel, work: Work) -> Expr:
+    node = Integral(kernel.body, kernel.x, kernel.low, kernel.high)
+    if not kernel.body.has(Binder, Reduction):
+        _require_convergence(node, kernel, work)
+        if work.generic and not work.outer and (guess := _from_sympy(kernel, work)) is not None and _agrees(guess, node, work):
+            work.log += [Provisional(), Step(f"found by SymPy, and checked by quadrature at {_CHECKS} points", node, guess)]
+            return guess
+    work.log.append(Step(f"no rule fits the integral over {kernel.x.name}, so it is computed numerically"))
+    as_written = changed(kernel, exponent=kernel.written)
+    return Integral(as_written.body, kernel.x, kernel.low, kernel.high) * sympy.exp(-kernel.level)
+
+
+def _require_convergence(node: Integral, kernel: Kernel, work: Work) -> None:
+    """Where the integrand behaves like a power at an end, that power decides."""
+    for piece in pieces(node, True):
+        end = piece.place.subs(W, 0) if not piece.place.has(1 / W) else S.Infinity * piece.place.coeff(1 / W)
+        if end not in (kernel.low, kernel.high):
+            continue
+        facts = work.facts.given(Relation(W, POSITIVE))
+        parts = powers(piece.body, facts)
+        order, growth = parts.pop(W, S.Zero), parts.pop(S.Exp1, S.Zero)
+        if any(facts.sign(replace(base**count, {W: S.Zero})) & ZERO for base, count in parts.items()):
+            continue
+        scale, steepness = _leading(growth)
+        if steepness < 0 and facts.positive(scale):
+            raise Undefined(diverges(kernel, end))
+        if steepness >= 0:
+            work.require_positive(order, diverges(kernel, end))
+
+
+def _leading(expr: Expr) -> tuple[Expr, Expr]:
+    """The coefficient and power of W that dominate near zero; a negative power with coefficient zero if unknown."""
+    if replace(expr, {W: S.Zero}).has(S.NaN, S.ComplexInfinity):
+        return expr.leadterm(W) if expr.is_rational_function(W) else (S.Zero, S.NegativeOne)
+    return S.Zero, S.Zero
+
+
+def _from_sympy(kernel: Kernel, work: Work) -> Expr | None:
+    """SymPy does well on small elementary integrands, and takes for ever on symbolic powers."""
+    body = kernel.body
+    interruptible = hasattr(signal, "setitimer") and threading.current_thread() is threading.main_thread()
+    symbolic_power = any(not count.is_Integer for count in [*kernel.others.values(), *(line.exponent for line in kernel.lines)])
+    hopeless = body.has(Special, sympy.core.function.AppliedUndef) or (kernel.rates is None or len(kernel.rates) > 2)
+    if not interruptible or symbolic_power or hopeless or size(body) > 25:
+        return None
+    known = {s: sympy.Dummy(s.name, positive=True) for s in body.free_symbols - {kernel.x} if work.facts.positive(s)}
+    with suppress(Unsupported, NotImplementedError, sympy.PolynomialError), time_limit(_SYMPY_SECONDS):
+        limits = (end.xreplace(known) for end in (kernel.low, kernel.high))
+        guess = sympy.integrate(body.xreplace(known), (kernel.x, *limits)).xreplace({d: s for s, d in known.items()})
+        in_language = all(isinstance(f, _ELEMENTARY) for f in guess.atoms(sympy.Function))
+        if in_language and not guess.has(sympy.Integral, sympy.I, S.NaN, S.Infinity, S.NegativeInfinity, sympy.RootSum):
+            return guess
+    return None
+
+
+def _agrees(guess: Expr, node: Integral, work: Work) -> bool:
+    symbols = sorted(node.free_symbols, key=str)
+    facts = [p for p in work.facts.holding if not symbols_of(p).isdisjoint(symbols) and node.args[1] not in symbols_of(p)]
+    witnesses = Witnesses(all_of([*facts, *(Relation(s, ANY ^ ZERO) for s in symbols)]), work.facts)
+    for _ in range(_CHECKS):
+        if (point := witnesses.search(9, simplest=False)) is None:
+            return False
+        env = {s: fmpq(int(point[s].p), int(point[s].q)) for s in symbols}
+        with ctx.workprec(90), suppress(Unsupported):
+            direct, formula = (arb(Balls().value(expr, env)) for expr in (node, guess))
+            if abs(direct - formula) < abs(direct) * 1e-15:
+                continue
+        return False
+    return True

@@ -1,0 +1,19 @@
+"""Kernel rules. Each gives the integral of a kernel's body with the rule's name, or None if it does not fit."""
+
+from symbayes.integrate.rules import beta, gamma, gaussian, ordered, sampling
+
+RULES = (
+    beta.single_power,
+    beta.beta_kernel,
+    gamma.gamma_kernel,
+    gaussian.gaussian_kernel,
+    beta.beta_times_a_factor,
+    gamma.gamma_times_a_factor,
+    gaussian.gaussian_times_cauchy,
+    gaussian.student_kernel,
+    gaussian.two_cauchy_kernels,
+    ordered.own_distribution_function,
+    ordered.kernel_times_distribution,
+    sampling.noncentral_t,
+    sampling.correlation,
+)

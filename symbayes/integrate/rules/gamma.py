@@ -1,0 +1,77 @@
+"""A power times a falling exponential: the gamma function and its relatives."""
+
+from sympy import Expr, S, exp, gamma, sqrt
+
+from symbayes.algebra.products import shortest
+from symbayes.algebra.rational import polynomial_in
+from symbayes.integrate.kernel import Kernel
+from symbayes.integrate.rules.beta import Fit, at_the_ends, diverges
+from symbayes.integrate.work import Work
+from symbayes.symbolic.functions import besselk, call, gammap, gammaq, hyperu, pcfd
+from symbayes.symbolic.logic import NONZERO
+from symbayes.symbolic.values import power
+
+
+def gamma_mass(a: Expr, low: Expr, high: Expr) -> Expr:
+    if high.is_infinite:
+        return S.One if low == 0 else gammaq(a, low)
+    return gammap(a, high) - (S.Zero if low == 0 else gammap(a, low))
+
+
+def gamma_kernel(kernel: Kernel, work: Work) -> Fit:
+    """t^(a-1) exp(-bt) on any part of the half line."""
+    if not kernel.is_plain(1) or len(kernel.lines) > 1 or kernel.rates is None or kernel.low.is_infinite:
+        return None
+    rate, low, high = -kernel.rates[1], kernel.low, kernel.high
+    if high.is_infinite and not work.require_positive(rate, diverges(kernel, high)):
+        return None
+    if not kernel.lines:
+        if work.facts.sign(rate) & ~NONZERO:
+            return None
+        return (exp(-rate * low) - (0 if high.is_infinite else exp(-rate * high))) / rate, "the integral of an exponential"
+    (line,) = kernel.lines
+    a = line.exponent + 1
+    if line.vanishes_at(low) and not work.require_positive(a, diverges(kernel, low)):
+        return None
+    if not work.facts.positive(rate, a) or not (work.suppose(line.slope) if high.is_infinite else work.facts.positive(line.slope)):
+        return None
+    mass = gamma_mass(a, shortest(rate * (low - line.root)), high if high.is_infinite else shortest(rate * (high - line.root)))
+    return power(line.slope, a - 1) * exp(-rate * line.root) * call(gamma, a) * power(rate, -a) * mass, "a gamma kernel"
+
+
+def gamma_times_a_factor(kernel: Kernel, work: Work) -> Fit:
+    """A gamma kernel times (1+t)^c, exp(-c/t) or exp(-ct^2), on the half line."""
+    if kernel.others or kernel.low.is_infinite or kernel.is_finite or kernel.exponent == 0:
+        return None
+    if kernel.rates is None:
+        return _bessel(kernel, work)
+    if len(kernel.rates) > 3 or not (parts := at_the_ends(kernel, work)):
+        return None
+    (scale, a, _, rest), low = parts, kernel.low
+    if not work.require_positive(-kernel.rates[-1], diverges(kernel, kernel.high)):
+        return None
+    scale *= exp(kernel.exponent.xreplace({kernel.x: low})) * call(gamma, a)
+    if len(kernel.rates) == 3:
+        if rest or kernel.rates[1] == 0 == low:
+            return None
+        width = sqrt(-2 * kernel.rates[2])
+        z = shortest(-kernel.rates[1] - 2 * kernel.rates[2] * low) / width
+        return scale * power(width, -a) * exp(z**2 / 4) * pcfd(-a, z), "a gamma kernel times a Gaussian"
+    if len(rest) != 1 or rest[0].exponent in (1, 2) or not (work.suppose(start := rest[0].at(low)) and work.suppose(rest[0].slope)):
+        return None
+    unit, c = start / rest[0].slope, rest[0].exponent
+    value = power(start, c) * power(unit, a) * hyperu(a, a + c + 1, shortest(-kernel.rates[1] * unit))
+    return scale * value, "a gamma kernel times a power"
+
+
+def _bessel(kernel: Kernel, work: Work) -> Fit:
+    terms = polynomial_in((kernel.exponent * kernel.x).expand(deep=False), kernel.x)
+    if kernel.low != 0 or not terms or len(terms) != 3 or not all(line.level == 0 for line in kernel.lines):
+        return None
+    c, b = -terms[0], -terms[2]
+    if not (work.suppose(b) and work.suppose(c)):
+        return None
+    scale, a = S.One, S.One
+    for line in kernel.lines:
+        scale, a = scale * power(line.slope, line.exponent), a + line.exponent
+    return 2 * scale * power(c / b, a / 2) * besselk(a, 2 * sqrt(shortest(b * c))), "a gamma kernel times exp(-c/t)"

@@ -1,0 +1,109 @@
+"""Kernels that are quadratic in the variable: Gaussian, Student and Cauchy."""
+
+from sympy import Add, Expr, Mul, S, atan, exp, pi, sqrt
+
+from symbayes.algebra.products import shortest, tidy
+from symbayes.algebra.rational import polynomial_in
+from symbayes.integrate.kernel import Kernel
+from symbayes.integrate.rules.beta import Fit, diverges
+from symbayes.integrate.work import Work
+from symbayes.symbolic.functions import HALF, Phi, beta, tcdf, voigt
+from symbayes.symbolic.values import power
+
+
+def bell(kernel: Kernel, work: Work) -> tuple[Expr, Expr, Expr] | None:
+    """The mean, the standard deviation and the whole integral of the kernel's exponential, if it is a Gaussian."""
+    if kernel.rates is None or len(kernel.rates) != 3:
+        return None
+    precision, end = shortest(-2 * kernel.rates[2]), kernel.high if kernel.high.is_infinite else kernel.low
+    if not (work.require_positive(precision, diverges(kernel, end)) if end.is_infinite else work.suppose(precision)):
+        return None
+    sd = tidy(power(precision, -HALF), work.facts)
+    return shortest(kernel.rates[1] / precision), sd, sqrt(2 * pi) * sd * exp(kernel.rates[1] ** 2 / (2 * precision))
+
+
+def normal_mass(low: Expr, high: Expr) -> Expr:
+    if high.is_infinite:
+        return S.One if low.is_infinite else _phi(-low)
+    return _phi(high) - (0 if low.is_infinite else _phi(low))
+
+
+def _phi(z: Expr) -> Expr:
+    return HALF if z == 0 else Phi(z)
+
+
+def gaussian_kernel(kernel: Kernel, work: Work) -> Fit:
+    """A Gaussian times a polynomial, on any interval, by the recurrence for its partial moments."""
+    x = kernel.x
+    factor = Mul(*(power(line.at(x), line.exponent) for line in kernel.lines), *(power(*item) for item in kernel.others.items()))
+    if polynomial_in(factor, x) is None or not (found := bell(kernel, work)):
+        return None
+    mean, sd, whole = found
+    ends = [end if end.is_infinite else tidy(shortest(end - mean) / sd, work.facts) for end in (kernel.low, kernel.high)]
+
+    def edge(order: int) -> Expr:
+        low, high = (S.Zero if z.is_infinite else z**order * exp(-(z**2) / 2) / sqrt(2 * pi) for z in ends)
+        return low - high
+
+    weights = polynomial_in(factor.xreplace({x: mean + sd * x}), x) or []
+    moments = [normal_mass(*ends), edge(0)]
+    for order in range(2, len(weights)):
+        moments.append((order - 1) * moments[-2] + edge(order - 1))
+    mean_of_factor = Add(*(weight * moment for weight, moment in zip(weights, moments, strict=False)))
+    return whole * mean_of_factor, "a Gaussian kernel"
+
+
+def quadratics(kernel: Kernel, work: Work) -> list[tuple[Expr, Expr, Expr, Expr]] | None:
+    """Each of the other factors as lead * ((x - centre)^2 + width^2) to a power: lead, centre, width, power."""
+    found = []
+    for base, exponent in kernel.others.items():
+        terms = polynomial_in(base, kernel.x)
+        if not terms or len(terms) != 3 or exponent.has(kernel.x):
+            return None
+        lead = shortest(terms[2])
+        centre = shortest(-terms[1] / (2 * lead))
+        spread = shortest(terms[0] / lead - centre**2)
+        if not (work.facts.positive(lead) and work.suppose(spread)):
+            return None
+        found.append((lead, centre, tidy(sqrt(spread), work.facts), exponent))
+    return found
+
+
+def _on_the_whole_line(kernel: Kernel) -> bool:
+    return bool(kernel.low.is_infinite and kernel.high.is_infinite and not kernel.lines)
+
+
+def gaussian_times_cauchy(kernel: Kernel, work: Work) -> Fit:
+    if kernel.lines or list(kernel.others.values()) != [-1] or not (parts := quadratics(kernel, work)) or not (found := bell(kernel, work)):
+        return None
+    ((lead, centre, width, _),), (mean, sd, whole) = parts, found
+    halved = {kernel.low, kernel.high} - {S.Infinity, S.NegativeInfinity} == {centre} and mean == centre
+    if not (_on_the_whole_line(kernel) or halved):
+        return None
+    return whole * pi / (lead * width) * voigt(shortest(mean - centre), sd, width) / (1 + halved), "a Gaussian times a Cauchy kernel"
+
+
+def student_kernel(kernel: Kernel, work: Work) -> Fit:
+    if kernel.lines or kernel.exponent != 0 or len(kernel.others) != 1 or not (parts := quadratics(kernel, work)):
+        return None
+    ((lead, centre, width, exponent),) = parts
+    df, end = -2 * exponent - 1, kernel.high if kernel.high.is_infinite else kernel.low
+    if not (work.require_positive(df, diverges(kernel, end)) if end.is_infinite else work.facts.positive(df)):
+        return None
+
+    def below(x: Expr) -> Expr:
+        if x.is_infinite or x == 0:
+            return HALF if x == 0 else S(int(x is S.Infinity))
+        return HALF + atan(x / width) / pi if df == 1 else tcdf(df, tidy(x * sqrt(df) / width, work.facts))
+
+    low, high = (x if x.is_infinite else shortest(x - centre) for x in (kernel.low, kernel.high))
+    mass = below(-low) if high.is_infinite else below(high) - below(low)
+    return power(lead, exponent) * power(width, -df) * (pi if df == 1 else beta(df / 2, HALF)) * mass, "a Student kernel"
+
+
+def two_cauchy_kernels(kernel: Kernel, work: Work) -> Fit:
+    if not _on_the_whole_line(kernel) or kernel.exponent != 0 or list(kernel.others.values()) != [-1, -1] or not (parts := quadratics(kernel, work)):
+        return None
+    (lead, centre, width, _), (other_lead, other_centre, other_width, _) = parts
+    scale = pi * (width + other_width) / (lead * other_lead * width * other_width)
+    return scale / ((width + other_width) ** 2 + (centre - other_centre) ** 2), "the sum of two Cauchy variables"

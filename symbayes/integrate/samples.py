@@ -1,0 +1,60 @@
+"""The product of a sample's densities, reduced to its sufficient statistics."""
+
+from collections.abc import Iterable
+
+from sympy import Add, Expr, Mul, S
+
+from symbayes.algebra.facts import Facts
+from symbayes.algebra.products import multiplied, powers
+from symbayes.algebra.rational import polynomial_in
+from symbayes.symbolic.functions import greatest, indicator, least, product, replicated, total
+from symbayes.symbolic.logic import NONNEGATIVE, NONZERO, POSITIVE, ZERO, Relation
+from symbayes.symbolic.values import free_samples, power, replace
+
+
+def sufficient(expr: Expr, facts: Facts) -> tuple[Expr, list[Relation]]:
+    """`expr` with each product over a sample reduced, and the signs that its statistics inherit from the entries."""
+    inherited: list[Relation] = []
+
+    def reduce(node: Expr) -> Expr:
+        samples, n = free_samples(node.args[0]), node.args[1]
+        factors = []
+        for base, exponent in powers(node.args[0], facts).items():
+            if not free_samples(base):
+                summed = _total(exponent, sorted(exponent.free_symbols - samples, key=str), n)
+                inherited.extend([Relation(summed, NONNEGATIVE)] * (base is not S.Exp1 and facts.nonnegative(exponent)))
+                factors.append(multiplied({base: summed}))
+            elif isinstance(base, indicator):
+                factors.append(_all_entries(base))
+            elif free_samples(exponent) or not facts.nonnegative(base):
+                factors.append(product(power(base, exponent)))
+            else:
+                factors.append(power(product(base), exponent))
+        return Mul(*factors)
+
+    return replace(expr, {node: reduce(node) for node in expr.atoms(replicated)}), inherited
+
+
+def _total(expr: Expr, symbols: Iterable[Expr], n: Expr) -> Expr:
+    """The sum over the sample, with as much as possible taken outside it."""
+    samples = free_samples(expr)
+    if not samples:
+        return n * expr
+    if expr.is_Add:
+        return Add(*(_total(term, symbols, n) for term in expr.args))
+    outside, inside = expr.as_independent(*samples, as_Add=False)
+    for x in symbols:
+        if inside.has(x) and (terms := polynomial_in(inside, x)):
+            return Add(*(outside * x**i * part for i, c in enumerate(terms) for part in Add.make_args(_total(c, symbols, n))))
+    return outside * (_total(inside, symbols, n) if inside.is_Add else total(inside))
+
+
+def _all_entries(gate: Expr) -> Expr:
+    """A bound on every entry is a bound on the least or the greatest."""
+    difference, signs = gate.args[0], int(gate.args[1])
+    samples = free_samples(difference)
+    line = polynomial_in(difference, x := samples.pop())
+    if samples or not line or len(line) != 2 or not line[1].is_number or signs in (ZERO, NONZERO):
+        return product(gate)
+    extreme = least if bool(line[1] > 0) == bool(signs & POSITIVE) else greatest
+    return indicator(line[0] + line[1] * extreme(x), signs)

@@ -1,0 +1,80 @@
+"""The state of a derivation: what is known, the steps so far, and the conditions that they need."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from sympy import Expr
+
+from symbayes.algebra.facts import Facts
+from symbayes.errors import Undefined
+from symbayes.model.laws import Condition
+from symbayes.symbolic.logic import FALSE, POSITIVE, TRUE, Proposition, Relation, symbols_of
+from symbayes.symbolic.layout import balanced
+
+LONGEST_SUM = 3000
+
+
+@dataclass(frozen=True)
+class Step:
+    """`left` equals `right`, for the reason given. A step with neither is a remark."""
+
+    reason: str
+    left: Any = None
+    right: Any = None
+
+
+@dataclass(frozen=True)
+class Provisional:
+    """A mark that the formula rests on something checked only in part, so values go through a fresh derivation."""
+
+
+@dataclass
+class Work:
+    """A `generic` derivation may suppose the usual case, such as a bound inside the prior's range, and says so.
+
+    `outer` are the variables that are still to be integrated: no condition can be put on them.
+    """
+
+    facts: Facts
+    generic: bool = False
+    outer: frozenset[Expr] = frozenset()
+    log: list[Step | Condition | Provisional] = field(default_factory=list)
+
+    def given(self, *propositions: Proposition) -> "Work":
+        return replace(self, facts=self.facts.given(*propositions))
+
+    def require(self, proposition: Proposition, reason: str, is_range: bool = True) -> bool:
+        """Without this, the quantity has no value. False if it cannot be made a condition."""
+        if self.facts.fails(proposition):
+            raise Undefined(reason)
+        return self._add(proposition, reason, is_range)
+
+    def require_positive(self, expr: Expr, reason: str) -> bool:
+        return self.require(Relation(expr, POSITIVE), reason, is_range=False)
+
+    def suppose(self, expr: Expr, signs: int = POSITIVE) -> bool:
+        """Whether `expr` has these signs, or can be taken to have them."""
+        relation = Relation(expr, signs)
+        return self.facts.holds(relation) or (self.generic and self._add(relation, "the formula was derived for this case", False))
+
+    def _add(self, proposition: Proposition, reason: str, is_range: bool) -> bool:
+        rest = self.facts.settle(proposition)
+        if rest == FALSE or (rest != TRUE and not self.outer.isdisjoint(symbols_of(rest))):
+            return False
+        if rest != TRUE:
+            self.log.append(Condition(balanced(rest.difference, rest.signs) if isinstance(rest, Relation) else rest, reason, is_range))
+            self.facts = self.facts.given(rest)
+        return True
+
+    @property
+    def conditions(self) -> list[Condition]:
+        return [entry for entry in self.log if isinstance(entry, Condition)]
+
+    def recall(self) -> None:
+        """Take up the conditions that parts of the work have logged."""
+        self.facts = self.facts.given(*(condition.holds for condition in self.conditions))
+
+    def affords(self, terms: Expr) -> bool:
+        """Whether a sum of this many terms is a better answer than an integral."""
+        count = self.facts.at_values(terms)
+        return bool(not self.outer and count <= LONGEST_SUM) if count.is_number and not self.generic else self.generic

@@ -1,0 +1,1 @@
+"""What users state: expressions, distributions, likelihoods, priors and hypotheses."""

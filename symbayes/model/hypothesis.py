@@ -1,0 +1,99 @@
+"""Hypotheses: a set of parameter values, perhaps with a prior and a likelihood of its own."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import sympy
+from sympy import S
+
+from symbayes.algebra.facts import Facts
+from symbayes.limits import checkpoint
+from symbayes.model.likelihood import Likelihood, read_likelihood
+from symbayes.model.prior import Prior, read_prior
+from symbayes.model.reader import Reader
+from symbayes.symbolic.logic import (
+    FALSE,
+    NEGATIVE,
+    NONZERO,
+    TRUE,
+    ZERO,
+    Junction,
+    Proposition,
+    Relation,
+    all_of,
+    any_of,
+    flipped,
+    relations,
+    rewritten,
+)
+from symbayes.syntax import Node
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    node: Node
+    region: Proposition = TRUE
+    prior: Prior = field(default_factory=Prior)
+    likelihood: Likelihood | None = None
+
+    @property
+    def is_plain(self) -> bool:
+        return not self.prior.draws and self.likelihood is None
+
+    def complement(self) -> "Hypothesis":
+        if not self.is_plain:
+            raise self.node.error("a hypothesis with a prior or likelihood of its own has no complement: say what to compare it with")
+        negation = Node("negation", (self.node,), source=self.node.source, position=self.node.position)
+        return Hypothesis(negation, self.region.negated())
+
+
+def read_hypothesis(node: Node, reader: Reader, model: Likelihood) -> Hypothesis:
+    statements = reader.expanded(node).statements()
+    draws = [statement for statement in statements if statement.kind == "draw"]
+    region = all_of([reader.proposition(statement) for statement in statements if statement.kind != "draw"])
+    used = {name for draw in draws for name in draw.children[1].names() - _left(draw)}
+    data = {x.name for x in model.laws}
+    own = tuple(d for d in draws if (_left(d) & data if model.statements else not _left(d) & used))
+    prior = read_prior(tuple(draw for draw in draws if draw not in own), reader)
+    return Hypothesis(node, without_absolute_values(region), prior, read_likelihood(own, reader) if own else None)
+
+
+def _left(draw: Node) -> set[str]:
+    left = draw.children[0]
+    return {left.text} if left.kind == "sample" else left.names()
+
+
+def without_absolute_values(region: Proposition) -> Proposition:
+    """`abs(x) < d` as `-d < x < d`, which is a region that integration can use as it stands."""
+
+    def unfold(relation: Relation) -> Proposition:
+        for inner, bound, signs in ((relation.left, relation.right, relation.signs), (relation.right, relation.left, flipped(relation.signs))):
+            if isinstance(inner, sympy.Pow) and inner.exp == 2 and S(bound).is_positive:
+                inner, bound = sympy.Abs(inner.base, evaluate=False), sympy.sqrt(bound)
+            if isinstance(inner, sympy.Abs) and signs not in (ZERO, NONZERO):
+                sides = [Relation(inner.args[0], signs, bound), Relation(inner.args[0], flipped(signs), -bound)]
+                return all_of(sides) if signs & NEGATIVE else any_of(sides)
+        return relation
+
+    return rewritten(region, unfold)
+
+
+def cells(region: Proposition, facts: Facts) -> Iterator[list[Relation]]:
+    """The region as disjoint parts, each a list of relations that hold together."""
+    checkpoint()
+    region = facts.settle(region)
+    if region == TRUE:
+        yield []
+    elif region != FALSE:
+        first = next(relations(region))
+        for case in (first, first.negated()):
+            rest = rewritten(region, lambda r, case=case: TRUE if r == case else FALSE if r == case.negated() else r)  # type: ignore[misc]
+            if rest != FALSE:
+                yield from ([case, *cell] for cell in cells(rest, facts.given(case)))
+
+
+def equations(region: Proposition) -> tuple[list[Relation], Proposition]:
+    """The equations that hold throughout the region, and the rest of it."""
+    parts = region.parts if isinstance(region, Junction) and region.every else (region,)
+    found = [part for part in parts if isinstance(part, Relation) and part.signs == ZERO]
+    return found, all_of(part for part in parts if part not in found)

@@ -1,0 +1,171 @@
+"""A statement `x ~ D` as a weighted list of simple laws, with the conditions that D puts on its arguments."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from itertools import combinations
+from typing import Protocol
+
+import sympy
+from sympy import Expr, S, oo
+
+from symbayes.errors import suggestion
+from symbayes.model.distributions import CLASSES, FAMILIES, NAMES, RANGES
+from symbayes.symbolic.functions import HALF, Integral, call, indicator
+from symbayes.symbolic.logic import NONNEGATIVE, POSITIVE, Proposition, Relation, compare
+from symbayes.symbolic.text import text
+from symbayes.symbolic.values import Value
+from symbayes.syntax import Node
+
+
+_DRAWN = sympy.Dummy("t", real=True)
+
+
+class Reads(Protocol):
+    def expression(self, node: Node) -> Expr: ...
+    def value(self, node: Node) -> Value: ...
+
+
+@dataclass(frozen=True)
+class Condition:
+    """Something that must hold, and the reason to give when it does not."""
+
+    holds: Proposition
+    reason: str
+    is_range: bool = True  # or else it says where a quantity is defined
+
+
+@dataclass(frozen=True)
+class Law:
+    """A point (at `low`), a density or mass function on [low, high], or a class of priors (`family` says which)."""
+
+    kind: str
+    low: Expr
+    high: Expr
+    density: Expr = S.One
+    weight: Expr = S.One
+    family: str = ""
+    arguments: tuple[Expr, ...] = ()
+
+    def changed(self, change: Callable[[Expr], Expr]) -> "Law":
+        parts = {name: change(getattr(self, name)) for name in ("low", "high", "density", "weight")}
+        return replace(self, arguments=tuple(map(change, self.arguments)), **parts)
+
+    @property
+    def free_symbols(self) -> set[Expr]:
+        return {s for part in (self.low, self.high, self.density, self.weight, *self.arguments) for s in part.free_symbols}
+
+    def support(self, x: Expr) -> list[Relation]:
+        signs = POSITIVE if self.family in FAMILIES and FAMILIES[self.family].open_ends else NONNEGATIVE
+        ends = [Relation(x, signs, self.low)] * (self.low != -oo)
+        return ends + [Relation(self.high, signs, x)] * (self.high != oo)
+
+
+@dataclass
+class Distribution:
+    laws: list[Law] = field(default_factory=list)
+    conditions: list[Condition] = field(default_factory=list)
+    integers: list[Expr] = field(default_factory=list)
+
+
+def point(value: Expr, weight: Expr = S.One) -> Law:
+    return Law("point", value, value, weight=weight)
+
+
+def named(name: str, x: Expr, args: list[Expr]) -> Distribution:
+    family, shown = FAMILIES[name], f"{name}({', '.join(map(text, args))})"
+    low, high = map(S, family.support(*args))
+    kind = "discrete" if family.discrete else "continuous"
+    result = Distribution([Law(kind, low, high, family.density(x, *args), family=name, arguments=tuple(args))])
+    for (argument, kind), value in zip(family.arguments.items(), args, strict=True):
+        relations, words = RANGES[kind]
+        result.conditions += [Condition(r, f"the {argument} of {shown} must be {words}") for r in relations(value)]
+        result.integers += [value] * (kind in ("count", "pairs"))
+    if name == "Uniform":
+        result.conditions.append(Condition(compare(low, "<", high), f"{shown} needs lo < hi"))
+    return result
+
+
+def distribution(node: Node, x: Expr, reader: Reads, masses: int = POSITIVE) -> Distribution:
+    """The distribution of a single variable. `masses` are the signs that those in a table may have."""
+    if node.kind != "call":
+        hint = f" Write {node.text}()." if node.text in NAMES else ""
+        raise node.error(f"a distribution is needed here, such as Beta(1, 1).{hint}")
+    name = node.text
+    if name not in NAMES:
+        raise node.error(f"{name} is not a known distribution.{suggestion(name, NAMES) or ' Write others as Density(formula, lo, hi).'}")
+    if name in ("Multinomial", "Dirichlet"):
+        raise node.error(f"{name} needs a list on the left, as in [x1, x2, x3] ~ {name}(...)")
+    if name in ("Discrete", "Weights", "Mixture"):
+        return _table(node, x, reader, masses)
+    wanted = FAMILIES[name].arguments if name in FAMILIES else {"Density": ["formula", "lo", "hi"], "Any": []}.get(name, ["centre"])
+    if len(node.children) != len(wanted):
+        raise node.error(f"write {name}({', '.join(wanted)})")
+    args = [reader.expression(child) for child in node.children]
+    if any(arg.has(x) for arg in args[name == "Density" :]):
+        raise node.error(f"the distribution of {x} cannot depend on {x} itself")
+    if name in CLASSES:
+        return Distribution([Law("class", -oo, oo, family=name, arguments=tuple(args))])
+    if name == "Density":
+        order = Condition(compare(args[1], "<", args[2]), "Density(formula, lo, hi) needs lo < hi")
+        return Distribution([Law("continuous", args[1], args[2], args[0], family=name)], [order])
+    if any(arg.has(oo, -oo) for arg in args):
+        raise node.error(f"the arguments of {name} must be finite")
+    return named(name, x, args)
+
+
+def _table(node: Node, x: Expr, reader: Reads, signs: int) -> Distribution:
+    if [child.kind for child in node.children] != ["table"]:
+        raise node.error(f"write {node.text}({{value: mass, ...}})")
+    entries = node.children[0].children
+    masses = [reader.expression(child) for child in entries[1::2]]
+    total, result, points = sympy.Add(*masses), Distribution(), []
+    for key, mass in zip(entries[::2], masses, strict=True):
+        if node.text == "Mixture" and key.kind == "call" and key.text[0].isupper() and key.text != "Phi":
+            part = distribution(key, x, reader, signs)
+        else:
+            part = Distribution([point(reader.expression(key))])
+            points.append((part.laws[0].low, key))
+        share = mass / total if node.text == "Weights" else mass
+        result.laws += [replace(law, weight=law.weight * share) for law in part.laws]
+        result.conditions += [*part.conditions, Condition(Relation(mass, signs), f"the mass {text(mass)} must be positive")]
+        result.integers += part.integers
+    seen = set()
+    for value, key in points:
+        if value in seen:
+            raise key.error(f"{text(value)} is listed twice")
+        seen.add(value)
+    if not all(value.is_number for value in seen):
+        distinct = (compare(a, "!=", b) for (a, _), (b, _) in combinations(points, 2) if not (a - b).is_number)
+        result.conditions += [Condition(relation, "the listed values must differ") for relation in distinct]
+    if node.text != "Weights":
+        found = f", not {float(total):g}" if total.is_Rational else ""
+        reason = f"the masses of {node.text} must sum to one{found}. Weights({{...}}) normalises them for you"
+        result.conditions.append(Condition(compare(sympy.expand(total), "=", 1), reason))
+    return result
+
+
+def cdf(node: Node, x: Expr, reader: Reads) -> tuple[Expr, Distribution]:
+    """The distribution function at any real x, and the distribution itself."""
+    found = distribution(node, _DRAWN, reader)
+    if any(law.kind == "class" or law.family == "Density" for law in found.laws):
+        raise node.error("cdf needs a named distribution, or a table or mixture of them")
+    return sympy.Add(*(law.weight * law_cdf(law, x) for law in found.laws)), found
+
+
+def law_cdf(law: Law, x: Expr) -> Expr:
+    inside = call(sympy.Min, call(sympy.Max, sympy.floor(x) if law.kind == "discrete" else x, law.low), law.high)
+    if law.kind == "point":
+        value = S.One
+    elif formula := FAMILIES[law.family].cdf:
+        value = S.Zero if inside == law.low and law.kind != "discrete" else formula(inside, *law.arguments)
+    else:
+        value = Integral(FAMILIES[law.family].density(_DRAWN, *law.arguments), _DRAWN, law.low, inside)
+    return value if law.low == -oo else value * indicator(x - law.low, POSITIVE if law.kind == "continuous" else NONNEGATIVE)
+
+
+def class_members(law: Law, x: Expr, reach: Expr) -> list[Law]:
+    """The extreme points of a symmetric class, at the distance `reach` from its centre."""
+    (centre,) = law.arguments
+    if law.family == "Symmetric":
+        return [point(centre + side * reach, law.weight * HALF) for side in (-1, 1)]
+    return [Law("continuous", centre - reach, centre + reach, 1 / (2 * reach), law.weight)]

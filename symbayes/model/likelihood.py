@@ -1,0 +1,111 @@
+"""The distribution of the data."""
+
+from dataclasses import dataclass, field
+
+import sympy
+from sympy import Expr, S
+
+from symbayes.model.laws import Condition, Law, distribution
+from symbayes.model.reader import Reader, indicator_of
+from symbayes.symbolic.functions import Integral, call, replicated
+from symbayes.symbolic.logic import NONNEGATIVE, all_of, compare
+from symbayes.symbolic.text import text
+from symbayes.symbolic.values import free_samples, power
+from symbayes.syntax import Node
+
+
+@dataclass
+class Likelihood:
+    """`density` is right where `support` holds, and `ranges` are what it asks of parameters and constants.
+
+    `laws` keeps each datum's whole distribution, for probabilities over the data such as p-values.
+    """
+
+    statements: tuple[Node, ...] = ()
+    density: Expr = S.One
+    laws: dict[Expr, list[Law]] = field(default_factory=dict)
+    support: list[Condition] = field(default_factory=list)
+    ranges: list[Condition] = field(default_factory=list)
+    integers: list[Expr] = field(default_factory=list)
+    lengths: dict[Expr, Expr] = field(default_factory=dict)
+
+    @property
+    def symbols(self) -> set[Expr]:
+        """Everything but the data."""
+        in_laws = {s for laws in self.laws.values() for law in laws for s in law.free_symbols}
+        return (self.density.free_symbols | in_laws) - self.laws.keys()
+
+    @property
+    def is_discrete(self) -> dict[str, bool]:
+        return {x.name: all(law.kind != "continuous" for law in laws) for x, laws in self.laws.items()}
+
+
+def read_likelihood(statements: tuple[Node, ...], reader: Reader) -> Likelihood:
+    result = Likelihood(statements)
+    for statement in statements:
+        if statement.kind != "draw":
+            if statement.kind in ("relation", "member"):
+                raise statement.error("a likelihood is a statement such as k ~ Binomial(n, theta), or a formula")
+            formula = reader.expression(statement)
+            result.density *= formula
+            result.ranges.append(Condition(compare(formula, ">="), f"the likelihood {text(formula)} must be non-negative"))
+        elif statement.children[0].kind == "list":
+            _multinomial(*statement.children, reader, result)
+        else:
+            _single(*statement.children, reader, result)
+    return result
+
+
+def _datum(node: Node, reader: Reader, result: Likelihood) -> Expr:
+    x = reader.symbol(Node("name", text=node.text) if node.kind == "sample" else node)
+    if x in result.laws:
+        raise node.error(f"{x} has two distributions")
+    return x
+
+
+def _single(left: Node, right: Node, reader: Reader, result: Likelihood) -> None:
+    x = _datum(left, reader, result)
+    found = distribution(right, x, reader, masses=NONNEGATIVE)  # so that a hypothesis can switch a part off
+    if any(law.kind == "class" for law in found.laws):
+        raise right.error("a class of priors cannot be a likelihood. Write f(theta) for an arbitrary one.")
+    result.laws[x] = found.laws
+    result.ranges += found.conditions
+    result.integers += found.integers + [x] * all(law.kind == "discrete" for law in found.laws)
+    shared = set.intersection(*(set(law.support(x)) for law in found.laws))
+    result.support += [Condition(r, f"{right.text} gives no such {x}: it needs {text(r)}") for r in found.laws[0].support(x) if r in shared]
+    density = sympy.Add(*(law.weight * _density(law, x) * indicator_of(all_of(set(law.support(x)) - shared)) for law in found.laws))
+    if left.kind == "sample":
+        first, length = map(reader.expression, left.children)
+        if first != 1:
+            raise left.error(f"number a sample from 1, as in {x}[1..n]")
+        result.lengths[x] = length
+        result.integers.append(length)
+        result.ranges.append(Condition(compare(length, ">=", 1), "a sample needs at least one value"))
+        density = replicated(density, length)
+    elif lists := free_samples(density):
+        raise left.error(f"{lists.pop()} is a list, so write the data as a sample: {x}[1..n] ~ ...")
+    result.density *= density
+
+
+def _density(law: Law, x: Expr) -> Expr:
+    return law.density / Integral(law.density, x, law.low, law.high) if law.family == "Density" else law.density
+
+
+def _multinomial(left: Node, right: Node, reader: Reader, result: Likelihood) -> None:
+    if right.text != "Multinomial" or [child.kind == "list" for child in right.children] != [False, True]:
+        raise right.error("a list of counts needs Multinomial(n, [p1, p2, ...])")
+    n, chances = reader.expression(right.children[0]), [reader.expression(child) for child in right.children[1].children]
+    if len(chances) != len(left.children):
+        raise right.error(f"there are {len(left.children)} counts but {len(chances)} probabilities")
+    counts = []
+    for node, p in zip(left.children, chances, strict=True):
+        k = _datum(node, reader, result)
+        counts.append(k)
+        result.laws[k] = [Law("discrete", S.Zero, n, family="Multinomial", arguments=(n, p))]
+        result.density *= power(p, k) / call(sympy.factorial, k)
+        result.support.append(Condition(compare(k, ">="), f"the count {k} must be non-negative"))
+        result.ranges.append(Condition(compare(p, ">="), f"the probability {text(p)} must be non-negative"))
+    result.density *= call(sympy.factorial, n)
+    result.integers += [*counts, n]
+    result.support.append(Condition(compare(sympy.Add(*counts), "=", n), f"the counts must sum to {text(n)}"))
+    result.ranges.append(Condition(compare(sympy.Add(*chances), "=", 1), "the probabilities of Multinomial must sum to one"))

@@ -1,0 +1,130 @@
+"""Priors: a weighted list of laws for each parameter, and a region that they are restricted to."""
+
+from dataclasses import dataclass, field
+from graphlib import CycleError, TopologicalSorter
+
+import sympy
+from sympy import Expr, S
+
+from symbayes.errors import InputError
+from symbayes.model.laws import Condition, Law, distribution, named, point
+from symbayes.model.reader import Reader
+from symbayes.symbolic.functions import symbol
+from symbayes.symbolic.logic import TRUE, Proposition, all_of, compare, conjuncts, symbols_of
+from symbayes.syntax import Node
+
+
+@dataclass(frozen=True)
+class Draw:
+    """One statement of a prior. A Dirichlet has `shapes`, and laws only once a region says how to split it."""
+
+    node: Node
+    variables: tuple[Expr, ...]
+    laws: tuple[Law, ...]
+    conditions: tuple[Condition, ...]
+    integers: tuple[Expr, ...] = ()
+    shapes: tuple[Expr, ...] = ()
+
+    @property
+    def parents(self) -> set[Expr]:
+        used = {s for part in (*self.laws, *self.shapes) for s in part.free_symbols}
+        return used - set(self.variables)
+
+
+@dataclass(frozen=True)
+class Prior:
+    draws: dict[Expr, Draw] = field(default_factory=dict)
+    restriction: Proposition = TRUE
+    restriction_nodes: tuple[Node, ...] = ()
+
+    def overridden(self, own: "Prior") -> "Prior":
+        """This prior, with `own` in its place for the parameters that `own` names."""
+        if not own.draws:
+            return self
+        kept = {x: draw for x, draw in self.draws.items() if own.draws.keys().isdisjoint(draw.variables)}
+        limits = [part for part in conjuncts(self.restriction) if symbols_of(part).isdisjoint(own.draws)]
+        nodes = [node for node in self.restriction_nodes if node.names().isdisjoint(x.name for x in own.draws)]
+        return Prior(kept | own.draws, all_of([*limits, own.restriction]), (*nodes, *own.restriction_nodes)).checked()
+
+    def needed_by(self, symbols: set[Expr]) -> list[Draw]:
+        """The statements that these symbols depend on, parents first."""
+        wanted, limits = set(symbols) & self.draws.keys(), [symbols_of(part) for part in conjuncts(self.restriction)]
+        while True:
+            more = {s for x in wanted for s in (*self.draws[x].parents, *self.draws[x].variables)}
+            more = (more | {s for limit in limits if limit & wanted for s in limit}) & self.draws.keys()
+            if more <= wanted:
+                break
+            wanted |= more
+        graph = {x: self.draws[x].parents & wanted for x in self.draws if x in wanted}
+        return list({id(self.draws[x]): self.draws[x] for x in TopologicalSorter(graph).static_order()}.values())
+
+    def checked(self) -> "Prior":
+        try:
+            self.needed_by(set(self.draws))
+        except CycleError as error:
+            raise InputError(f"the priors depend on each other in a circle: {' -> '.join(map(str, error.args[1]))}") from None
+        return self
+
+
+def read_prior(statements: tuple[Node, ...], reader: Reader) -> Prior:
+    draws: dict[Expr, Draw] = {}
+    limits = []
+    for statement in statements:
+        draw = _draw(statement, reader) if statement.kind == "draw" else _fixed(statement, reader, statements)
+        if draw is None:
+            limits.append(statement)
+            continue
+        for x in draw.variables:
+            if x in draws:
+                raise statement.error(f"{x} has two priors")
+            draws[x] = draw
+    restriction = all_of([reader.proposition(node) for node in limits])
+    for node in limits:
+        if node.names().isdisjoint(x.name for x in draws):
+            raise node.error("this restricts nothing that has a prior. State conditions on constants under assume.")
+    return Prior(draws, restriction, tuple(limits)).checked()
+
+
+def _fixed(statement: Node, reader: Reader, statements: tuple[Node, ...]) -> Draw | None:
+    """`tau = 0` among the priors puts all of tau's mass there."""
+    if statement.operators != ("=",) or statement.children[0].kind != "name":
+        return None
+    if any(other.kind == "draw" and statement.children[0].text in other.children[0].names() for other in statements):
+        raise statement.error(f"{statement.children[0].text} has both a prior and a fixed value")
+    return Draw(statement, (reader.symbol(statement.children[0]),), (point(reader.expression(statement.children[1])),), ())
+
+
+def _draw(statement: Node, reader: Reader) -> Draw:
+    left, right = statement.children
+    if left.kind != "list":
+        x = reader.symbol(left)
+        found = distribution(right, x, reader)
+        return Draw(statement, (x,), tuple(found.laws), tuple(found.conditions), tuple(found.integers))
+    if right.text != "Dirichlet" or [child.kind for child in right.children] != ["list"]:
+        raise right.error("a list of parameters needs Dirichlet([a1, a2, ...])")
+    shapes = tuple(reader.expression(child) for child in right.children[0].children)
+    if len(shapes) != len(left.children) or len(shapes) < 2:
+        raise right.error(f"Dirichlet needs one shape for each of at least two parameters; here are {len(shapes)} for {len(left.children)}")
+    conditions = tuple(Condition(compare(a, ">"), "the shapes of Dirichlet must be positive") for a in shapes)
+    return Draw(statement, tuple(map(reader.symbol, left.children)), (), conditions, shapes=shapes)
+
+
+def broken_stick(draw: Draw, first: set[Expr]) -> dict[Expr, list[Law]]:
+    """A Dirichlet as independent beta shares. Splitting off `first` together keeps a region about them simple."""
+    shapes = dict(zip(draw.variables, draw.shapes, strict=True))
+    laws: dict[Expr, list[Law]] = {}
+
+    def split(members: list[Expr], length: Expr) -> None:
+        if len(members) == 1:
+            laws[members[0]] = [point(length)]
+            return
+        head = [x for x in members if x in first]
+        head = head if 0 < len(head) < len(members) else members[:1]
+        tail = [x for x in members if x not in head]
+        share = symbol(f"share_{'_'.join(x.name for x in head)}")
+        laws[share] = named("Beta", share, [sympy.Add(*(shapes[x] for x in group)) for group in (head, tail)]).laws
+        split(head, length * share)
+        split(tail, length * (1 - share))
+
+    split(list(draw.variables), S.One)
+    return laws

@@ -1,0 +1,144 @@
+"""Everything that a user states about one analysis, and the model that is read from it."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import sympy
+from sympy import Expr, S
+
+from symbayes.algebra.facts import Facts
+from symbayes.errors import InputError, Undefined
+from symbayes.model.hypothesis import Hypothesis, read_hypothesis
+from symbayes.model.laws import Condition
+from symbayes.model.likelihood import Likelihood, read_likelihood
+from symbayes.model.prior import read_prior
+from symbayes.model.reader import Reader
+from symbayes.model.values import read_values
+from symbayes.symbolic.functions import Reduction
+from symbayes.symbolic.logic import ANY, FALSE, TRUE, Proposition, all_of, conjuncts, mapped, relations, settled, symbols_of
+from symbayes.symbolic.text import shown, text
+from symbayes.symbolic.values import Values, entries, flatten, free_samples, substitute
+from symbayes.syntax import Node
+
+Loss = Node | Mapping[Node, Node]  # a formula, or one for each of some hypotheses
+
+
+@dataclass(frozen=True)
+class Specification:
+    """Syntax trees, as typed. `defaults` are values that give way to those in `at`."""
+
+    likelihood: tuple[Node, ...] = ()
+    prior: tuple[Node, ...] = ()
+    assume: tuple[Node, ...] = ()
+    at: Mapping[str, Node] = field(default_factory=dict)
+    defaults: Mapping[str, Node] = field(default_factory=dict)
+    hypotheses: Mapping[str, Node] = field(default_factory=dict)
+    definitions: Mapping[str, Node] = field(default_factory=dict)
+    losses: Mapping[str, Loss] = field(default_factory=dict)
+    rules: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    lists: tuple[str, ...] = ()
+
+    def with_values(self, values: Mapping[str, Node]) -> "Specification":
+        return replace(self, at={**self.at, **values})
+
+
+class Setting:
+    """A specification, read. `nodes` are further trees in the same scope, such as the claim."""
+
+    def __init__(self, specification: Specification, nodes: Iterable[Node] = ()) -> None:
+        self.specification = spec = specification
+        statements = {**spec.defaults, **spec.at}
+        trees = [*spec.likelihood, *spec.hypotheses.values(), *spec.definitions.values(), *nodes]
+        lists = {node.text for tree in trees for node in tree.walk() if node.kind == "sample"}
+        lists |= {name for name, statement in statements.items() if statement.children[1].kind == "list"}
+        self.reader = reader = Reader({**spec.hypotheses, **spec.definitions}, [*lists, *spec.lists])
+        self.likelihood = read_likelihood(self._expanded(spec.likelihood), reader)
+        self.prior = read_prior(self._expanded(spec.prior), reader)
+        for x in self.prior.draws.keys() & self.likelihood.laws.keys():
+            raise self.prior.draws[x].node.error(f"{x} is data, so it cannot have a prior")
+        self.assignment = read_values(statements, reader)
+        self.named = {name: self.hypothesis(Node("name", text=name, source=name)) for name in spec.hypotheses}
+
+    def _expanded(self, nodes: tuple[Node, ...]) -> tuple[Node, ...]:
+        return tuple(statement for node in nodes for statement in self.reader.expanded(node).statements())
+
+    def hypothesis(self, node: Node) -> Hypothesis:
+        return read_hypothesis(node, self.reader, self.likelihood)
+
+    @cached_property
+    def assumptions(self) -> Proposition:
+        return all_of([self.reader.proposition(node) for node in self._expanded(self.specification.assume)])
+
+    def parameters(self, hypotheses: Iterable[Hypothesis] = ()) -> set[Expr]:
+        """The symbols with a prior, and those of the likelihood that a hypothesis constrains."""
+        found = set(self.prior.draws)
+        for hypothesis in (*hypotheses, *self.named.values()):
+            likelihood = hypothesis.likelihood or self.likelihood
+            found |= hypothesis.prior.draws.keys() | symbols_of(hypothesis.region) & likelihood.symbols
+        return found
+
+    def conditions(self, hypotheses: Iterable[Hypothesis], parameters: set[Expr]) -> tuple[list[Condition], list[Expr]]:
+        """What the model asks of the constants and the data, and which of them are integers."""
+        hypotheses = list(hypotheses)
+        found = [Condition(part, f"it was assumed that {text(part)}") for part in conjuncts(self.assumptions)]
+        integers = []
+        for likelihood in [h.likelihood or self.likelihood for h in hypotheses] or [self.likelihood]:
+            found += likelihood.ranges + likelihood.support * all(h.likelihood is None for h in hypotheses)
+            integers += likelihood.integers
+        for prior in [self.prior.overridden(h.prior) for h in hypotheses] or [self.prior]:
+            for draw in {id(draw): draw for draw in prior.draws.values()}.values():
+                found += draw.conditions
+                integers += draw.integers
+        constant = [c for c in dict.fromkeys(found) if symbols_of(c.holds).isdisjoint(parameters)]
+        return constant, [x for x in dict.fromkeys(integers) if x.free_symbols.isdisjoint(parameters)]
+
+    def completed(self, values: Values, hypotheses: Iterable[Hypothesis] = ()) -> dict[str, Any]:
+        """The values, with the length of each sample that is listed."""
+        values = dict(values)
+        likelihoods: list[Likelihood] = [self.likelihood, *filter(None, (h.likelihood for h in (*hypotheses, *self.named.values())))]
+        for x, length in (item for likelihood in likelihoods for item in likelihood.lengths.items()):
+            if x.name in values:
+                values[x.name] = listed = values[x.name] if isinstance(values[x.name], tuple) else (values[x.name],)
+                count = S(len(flatten(listed)))
+                if length.is_Symbol:
+                    values.setdefault(length.name, count)
+                if (stated := substitute(length, values)) != count:
+                    raise InputError(f"{x} has {count} values, but its length {text(length)} is {text(stated)}")
+        return values
+
+
+def at_values(proposition: Proposition, values: Values) -> Proposition:
+    """The proposition with values put in. One about a listed sample is about each of its entries."""
+    lists = sympy.Tuple(*(S(r.difference) for r in relations(proposition)))
+    rows = entries(lists, values) if free_samples(lists) else None
+    if rows is None:
+        return mapped(proposition, lambda side: substitute(side, values))
+    return all_of(mapped(proposition, lambda side, row=row: substitute(_reduced(side, values), {**values, **row})) for row in rows)  # type: ignore[misc]
+
+
+def _reduced(side: Any, values: Values) -> Expr:
+    return S(side).xreplace({r: substitute(r, values) for r in S(side).atoms(Reduction)})
+
+
+def enforce(conditions: Iterable[Condition], integers: Iterable[Expr], values: Values) -> list[Condition]:
+    """The conditions that the values leave open. One that they break is an error."""
+    for expr in integers:
+        for row in entries(expr, values) or [{}]:
+            value = substitute(expr, {**values, **row})
+            if value.is_number and not value.is_Integer:
+                raise InputError(f"{text(expr)} is a count, so it must be an integer, not {shown(value)}")
+    still_open, nothing_known = [], Facts()
+    for condition in conditions:
+        rest = settled(at_values(condition.holds, values), lambda x: nothing_known.sign(x) if not S(x).free_symbols else ANY)
+        if rest == FALSE:
+            raise Undefined(condition.reason + given(symbols_of(condition.holds), values))
+        if rest != TRUE:
+            still_open.append(replace(condition, holds=rest))
+    return still_open
+
+
+def given(symbols: Iterable[Expr], values: Values) -> str:
+    known = [f"{name} = {shown(values[name])}" for name in sorted(s.name for s in symbols) if name in values]
+    return f" (here {', '.join(known[:6])})" if known else ""

@@ -1,0 +1,134 @@
+"""The functions that generated code calls, for scalars, arrays and extended floats.
+
+Each gives the logarithm of a special function, or NaN where SciPy is not known to be accurate.
+"""
+
+import math
+from collections.abc import Callable
+from functools import reduce
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+from scipy import special
+from scipy.special import cython_special
+
+from symbayes.numeric import float_quadrature
+
+EXTENDED_ROUNDING = float(np.finfo(np.longdouble).eps) / 2
+_SMALLEST = 1e-290
+
+# How many roundings of error in the logarithm `v` come from the function itself, or from one in an argument.
+SENSITIVITY = {
+    "gamma": "2*(abs({v}) + {0} + 1)",
+    "beta": "18*({0} + {1}) + 2*abs({v})",
+    "phi": "4*(abs({v}) + 1)",
+    "tcdf": "20*abs({v}) + 2000",
+    "betainc": "4*({0} + {1} + 1/(1 - {2} + 1e-300)) + 4*abs({v}) + 500",
+    "gammap": "100*{0} + 4*abs({v}) + 500",
+    "gammaq": "100*{0} + {1} + 500",
+    "hyp1f1": "20*(abs({0}) + {1} + abs({2})) + 2000",
+    "hyp2f1": "100*({0} + {1}) + 200",
+    "besselk": "20*(abs({0}) + {1} + abs({v})) + 500",
+    "voigt": "20*abs({v}) + 5000",
+    "nctratio": "20*abs({v}) + 5000",
+}
+
+
+def _checked(value: Any) -> Any:
+    return np.log(np.where(value > _SMALLEST, value, np.nan))
+
+
+def _series_is_safe(a: Any, b: Any, c: Any, z: Any) -> Any:
+    """There SciPy sums the plain series, and its terms are positive."""
+    return (a > 0) & (b > 0) & (a + b <= c + 1) & (z >= 0) & (z <= 0.9)
+
+
+_V = np.arange(-52, 37) / 14
+_STEPS, _SLOPES = 3 * np.sinh(_V), np.cosh(_V) * 3 / 14
+
+
+def _log_nctratio(t: Any, df: Any, shift: Any) -> Any:
+    """The trapezoid rule in log s around the peak, which is known, of s^(df+1) exp(-df s^2/2 - (ts - shift)^2/2)."""
+
+    def part(shift: Any) -> Any:
+        spread, pull, k = df + t * t, t * shift, df + 1
+        root = np.sqrt(pull * pull + 4 * k * spread)
+        peak = np.where(pull > 0, (pull + root) / (2 * spread), 2 * k / (root - pull))
+        curve = spread * peak * peak
+        width = 1 / np.sqrt(curve + k)
+        u = width[..., None] * _STEPS
+        grown = np.expm1(np.minimum(u, 50))
+        fall = np.asarray(k)[..., None] * (u - grown) - curve[..., None] * grown * grown / 2
+        miss = t * peak - shift
+        return k * np.log(peak) - df * (peak - 1) * (peak + 1) / 2 - miss * miss / 2 + np.log(width * (np.exp(fall) @ _SLOPES))
+
+    return part(np.asarray(shift, dtype=float)) - part(np.zeros(()))
+
+
+def _stirling(x: Any) -> Any:
+    """log gamma in extended precision. Small arguments need none, since their results are small."""
+    big = np.maximum(x, 100)
+    series = (1 / 12 - (1 / 360 - 1 / (1260 * big * big)) / (big * big)) / big
+    large = (big - 0.5) * np.log(big) - big + math.log(2 * math.pi) / 2 + series
+    return np.where(x > 100, large, _log_gamma(np.asarray(x, dtype=float)))
+
+
+def _log_gamma(x: Any) -> Any:
+    return special.gammaln(np.where(x > 0, x, np.nan))
+
+
+_ELEMENTARY: dict[str, Any] = {
+    "exp": np.exp,
+    "log": np.log,
+    "log1p": np.log1p,
+    "sqrt": np.sqrt,
+    "fabs": np.abs,
+    "atan": np.arctan,
+    "where": np.where,
+    "least": lambda *args: reduce(np.minimum, args),
+    "greatest": lambda *args: reduce(np.maximum, args),
+    "nan": math.nan,
+}
+ARRAY: dict[str, Any] = _ELEMENTARY | {
+    "ONE": 1.0,
+    "log_gamma": _log_gamma,
+    "log_beta": special.betaln,
+    "log_phi": special.log_ndtr,
+    "log_tcdf": lambda df, x: _checked(special.stdtr(df, x)),
+    "log_betainc": lambda a, b, x: _checked(special.betainc(a, b, x)),
+    "log_gammap": lambda a, x: _checked(special.gammainc(a, x)),
+    "log_gammaq": lambda a, x: _checked(special.gammaincc(a, x)),
+    "log_hyp1f1": lambda a, b, z: _checked(special.hyp1f1(a, b, np.where((a > 0) & (b > a) & (b < 1e4) & (abs(z) < 600), z, np.nan))),
+    "log_hyp2f1": lambda a, b, c, z: np.log(special.hyp2f1(a, b, c, np.where(_series_is_safe(a, b, c, z), z, np.nan))),
+    "log_besselk": lambda order, z: _checked(special.kve(order, z)) - z,
+    "log_voigt": lambda x, sd, scale: _checked(special.voigt_profile(x, sd, scale)),
+    "log_nctratio": _log_nctratio,
+    "log_integral": float_quadrature.log_integral,
+    "log_on_grid": float_quadrature.log_on_grid,
+    "log_series": float_quadrature.log_series,
+}
+ARRAY["arrays"] = SimpleNamespace(**ARRAY)
+
+
+def _scalar(function: Callable[..., float]) -> Callable[..., float]:
+    return lambda *args: math.log(value) if (value := function(*args)) > _SMALLEST else math.nan
+
+
+SCALAR: dict[str, Any] = ARRAY | {
+    **{name: getattr(math, name) for name in ("exp", "log", "log1p", "sqrt", "fabs", "atan")},
+    "where": lambda condition, yes, no: yes if condition else no,
+    "least": min,
+    "greatest": max,
+    "log_gamma": lambda x: math.lgamma(x) if x > 0 else math.nan,
+    "log_beta": cython_special.betaln,
+    "log_phi": cython_special.log_ndtr,
+    "log_betainc": _scalar(cython_special.betainc),
+    "log_hyp2f1": lambda a, b, c, z: math.log(cython_special.hyp2f1(a, b, c, z)) if _series_is_safe(a, b, c, z) else math.nan,
+    "log_on_grid": float_quadrature.log_on_grid_once,
+}
+EXTENDED: dict[str, Any] = _ELEMENTARY | {
+    "ONE": np.longdouble(1),
+    "log_gamma": _stirling,
+    "log_beta": lambda a, b: _stirling(a) + _stirling(b) - _stirling(a + b),
+}
