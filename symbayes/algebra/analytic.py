@@ -17,7 +17,6 @@ from symbayes.numeric.digits import constant_signs
 from symbayes.symbolic.functions import Supremum
 from symbayes.symbolic.layout import balanced
 from symbayes.symbolic.logic import (
-
     NEGATIVE,
     NONZERO,
     POSITIVE,

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from functools import reduce
 
 import sympy
-from flint import fmpq, fmpq_mpoly_ctx
-from sympy import Expr, Rational, S
+from flint import fmpq
+from sympy import Expr, S
 
 from symbayes.algebra import lemmas
 from symbayes.algebra.checker import Polynomial, Problem
@@ -30,7 +30,6 @@ from symbayes.symbolic.logic import (
     rewritten,
     symbols_of,
 )
-
 
 
 class Encoding:

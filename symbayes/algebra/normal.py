@@ -11,7 +11,7 @@ from functools import reduce
 from typing import Any
 
 import sympy
-from flint import fmpq, fmpq_mat, fmpz
+from flint import fmpq_mat, fmpz
 from sympy import Dummy, Expr, Rational, S, exp, gamma, log
 
 from symbayes.algebra.facts import Facts

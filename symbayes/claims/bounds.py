@@ -8,19 +8,29 @@ from sympy import Expr, S
 from symbayes.algebra.calculus import interval, supremum
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.limits import limit
+from symbayes.algebra.products import tidy
 from symbayes.claims import extended
 from symbayes.claims.classes import class_supremum
 from symbayes.claims.extended import Cases
 from symbayes.claims.scope import Scope
 from symbayes.errors import Undefined, Unsupported
-from symbayes.model.laws import Condition
 from symbayes.model.reader import arguments
-from symbayes.symbolic.functions import Expectation, call
-from symbayes.symbolic.logic import NEGATIVE, POSITIVE, TRUE, Proposition, Relation, all_of, mapped, relations, settled, symbols_of
-from symbayes.symbolic.text import text
 from symbayes.numeric.exact import with_rationals
-from symbayes.algebra.products import tidy
-from symbayes.symbolic.values import replace, substitute
+from symbayes.symbolic.functions import Expectation, call
+from symbayes.symbolic.logic import (
+    NEGATIVE,
+    POSITIVE,
+    TRUE,
+    Proposition,
+    Relation,
+    all_of,
+    mapped,
+    relations,
+    settled,
+    symbols_of,
+)
+from symbayes.symbolic.text import text
+from symbayes.symbolic.values import replace
 from symbayes.syntax import Node
 
 _MOST_INTEGERS = 2000

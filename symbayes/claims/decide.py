@@ -16,7 +16,7 @@ from symbayes.claims.classes import realised, relaxed
 from symbayes.claims.scope import Scope
 from symbayes.claims.statement import Statement
 from symbayes.claims.verdict import Verdict
-from symbayes.errors import InputError, OutOfTime, SymbayesError, Undefined, Unsupported
+from symbayes.errors import OutOfTime, SymbayesError, Undefined, Unsupported
 from symbayes.limits import DEFAULT_SECONDS, time_limit
 from symbayes.model.specification import Setting, Specification, at_values
 from symbayes.model.values import printed
@@ -208,7 +208,7 @@ def _compared(statement: Statement, point: Point) -> Iterator[tuple[Node, str]]:
             value = _at(value, centre | point)
             if is_constant(value) and constants_settled(mapped(guard, lambda side: _at(side, centre | point))) == TRUE:
                 with suppress(SymbayesError), time_limit(5):
-                    yield node, text(value) if value.is_infinite or (value.is_Integer and abs(value) < 10**count) else digits(value, {}, 8 if value.has(Supremum) else count).value
+                    yield statement.scope.record.as_typed(node), text(value) if value.is_infinite or (value.is_Integer and abs(value) < 10**count) else digits(value, {}, 8 if value.has(Supremum) else count).value
 
 
 def _at(expr: Expr, point: Point) -> Expr:

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from itertools import permutations
 
-import sympy
 from sympy import Expr, S
 from sympy.core.function import AppliedUndef
 
@@ -17,15 +16,14 @@ from symbayes.decision import losses
 from symbayes.errors import Undefined, Unsupported
 from symbayes.evidence.analysis import EVERYTHING, Analysis
 from symbayes.evidence.maximised import maximised
-from symbayes.evidence.nesting import inside, possible_values
+from symbayes.evidence.nesting import inside
 from symbayes.evidence.p_values import p_value
 from symbayes.model.hypothesis import Hypothesis, equations
 from symbayes.model.reader import arguments
-from symbayes.model.specification import at_values
 from symbayes.model.values import statements_by_name
-from symbayes.symbolic.logic import NONNEGATIVE, TRUE
-from symbayes.symbolic.functions import Binder, Expectation
 from symbayes.numeric.exact import with_rationals
+from symbayes.symbolic.functions import Binder, Expectation
+from symbayes.symbolic.logic import NONNEGATIVE, TRUE
 from symbayes.syntax import Node
 
 

@@ -15,7 +15,17 @@ from symbayes.numeric.balls import Balls
 from symbayes.numeric.digits import constant_signs
 from symbayes.numeric.search import avoids
 from symbayes.symbolic.functions import indicator
-from symbayes.symbolic.logic import FALSE, NONNEGATIVE, NONPOSITIVE, TRUE, Proposition, all_of, mapped, symbols_of, within
+from symbayes.symbolic.logic import (
+    FALSE,
+    NONNEGATIVE,
+    NONPOSITIVE,
+    TRUE,
+    Proposition,
+    all_of,
+    mapped,
+    symbols_of,
+    within,
+)
 from symbayes.symbolic.values import replace
 
 

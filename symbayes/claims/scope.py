@@ -1,7 +1,7 @@
 """The scope in which a claim's expressions get their values: what is given, what is assumed, and where they are defined."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from typing import Any
 
@@ -19,7 +19,7 @@ from symbayes.model import vocabulary
 from symbayes.model.hypothesis import Hypothesis
 from symbayes.model.laws import Condition, cdf
 from symbayes.model.reader import CONSTANTS, arguments
-from symbayes.model.specification import Setting, at_values, enforce
+from symbayes.model.specification import Setting, enforce
 from symbayes.numeric.exact import with_rationals
 from symbayes.symbolic.functions import Integral
 from symbayes.symbolic.logic import FALSE, TRUE, Proposition, conjuncts, mapped, symbols_of
@@ -35,7 +35,14 @@ class Record:
     steps: list[Step] = field(default_factory=list)
     quantities: dict[Node, Cases] = field(default_factory=dict)
     attained: list[tuple[Expr, Expr | None, Expr]] = field(default_factory=list)  # symbol, place, bound
+    names: dict[Node, Node] = field(default_factory=dict)  # what definitions expand to, and their names
     fresh: int = 0  # how many pairs of bound symbols have been named
+
+    def as_typed(self, node: Node) -> Node:
+        """A part of the claim with the names of hypotheses and definitions back in it."""
+        if node.children and node in self.names:
+            return self.names[node]
+        return replace(node, children=tuple(map(self.as_typed, node.children)))
 
 
 class Scope:

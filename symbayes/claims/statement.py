@@ -11,9 +11,9 @@ from sympy import Expr, S
 from sympy.core.function import AppliedUndef
 
 from symbayes.algebra.analytic import is_smooth
-from symbayes.algebra.prover import example, follows
 from symbayes.algebra.calculus import DERIVATIVES, interval, slope
 from symbayes.algebra.facts import Facts
+from symbayes.algebra.prover import constants_settled, example, follows
 from symbayes.claims import extended
 from symbayes.claims.bounds import finite_case, freed
 from symbayes.claims.extended import Cases
@@ -34,9 +34,7 @@ from symbayes.symbolic.logic import (
     POSITIVE,
     RELATIONS,
     TRUE,
-    ZERO,
     Proposition,
-    Relation,
     all_of,
     any_of,
     compare,
@@ -48,7 +46,7 @@ from symbayes.symbolic.logic import (
     unknowns_of,
 )
 from symbayes.symbolic.values import Values, replace
-from symbayes.syntax import Node
+from symbayes.syntax import Node, parse_one
 
 _MEASURES = ("BF", "posterior", "posterior_odds", "prior", "prior_odds", "predictive", "LR", "p_value", "AIC")
 
@@ -61,6 +59,10 @@ class Rounding:
     cases: Cases
     number: Printed
     holds: Proposition
+
+    @property
+    def is_true(self) -> bool:
+        return constants_settled(self.holds) == TRUE
 
 
 class Statement:
@@ -78,6 +80,8 @@ class Statement:
         scope.add(p for x, digits in self.rounded.items() for p in (compare(x, ">=", digits.low), compare(x, "<=", digits.high)))
         scope.assume(conditions, integers)
         self._assume_at_atoms()
+        scope.record.names = {setting.reader.expanded(h.node): h.node for h in setting.named.values()}
+        scope.record.names |= {setting.reader.expanded(Node("name", text=name)): Node("name", text=name) for name in setting.specification.definitions}
         self.claim = self.proposition(setting.reader.expanded(claim), scope, True)
         self._assume_for_free_parameters(setting.reader.expanded(claim))
 
@@ -223,3 +227,8 @@ def _settled_alone(claim: Proposition, sufficient: Callable[[], Proposition], sc
     if unknowns_of(claim) <= bound and isinstance(example(Facts((), scope.facts.integers), claim.negated()), dict):
         return FALSE
     raise Unsupported("under 'not', 'iff' or on the left of 'implies', monotonicity must be decidable on its own")
+
+
+def model_scope(setting: Setting) -> Scope:
+    """The scope of a claim that says nothing: the model's values and premises."""
+    return Statement(setting, parse_one("0 = 0"), setting.assignment.exact).scope

@@ -82,7 +82,7 @@ class Analysis:
         if not (hypothesis.likelihood or self.setting.likelihood).statements:
             raise hypothesis.node.error("there is no likelihood, so this predicts nothing")
         self.make_room(hypothesis)
-        self.work.log.append(Step("under", hypothesis))
+        self.work.log.append(Step("under", under=hypothesis.node))
         prior = self.priors[hypothesis.node] = self._restricted(hypothesis, S.One, conditional=True)
         if not shared:
             self._insist_on_proper(prior)
@@ -94,7 +94,7 @@ class Analysis:
                 message = "this has no prior mass: it is empty, outside the prior's range, or several points of a continuous prior"
                 raise Undefined(str(hypothesis.node.error(message))) from None
         value = tidy(self._weighted(hypothesis, prior, S.One) / mass, self.work.facts)
-        self.work.log.append(Step("predictive", hypothesis, value))
+        self.work.log.append(Step("the predictive, which is likelihood times prior over that mass" if mass != 1 else "the predictive", None, value))
         return value
 
     def mass(self, hypothesis: Hypothesis) -> Expr:
@@ -157,7 +157,7 @@ class Analysis:
         for x in prior.improper & mass.free_symbols:
             raise InputError(f"the hypothesis's prior mass depends on {x}, whose prior is improper, so the Bayes factor would be arbitrary")
         self.work.log += [entry for entry in quiet.log if not isinstance(entry, Step)]
-        self.work.log.append(Step("its prior mass", None, mass))
+        self.work.log += [Step("the prior mass", None, mass)] * (mass != 1)
         self.work.recall()
         return mass
 

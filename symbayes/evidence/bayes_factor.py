@@ -1,28 +1,24 @@
 """A Bayes factor: a formula, with the values that it has been given so far."""
 
-import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self
 
 from sympy import Expr
 
-from symbayes.errors import InputError, SymbayesError, located
 from symbayes.evidence.comparison import Comparison, Evaluation, is_closed
 from symbayes.integrate.work import Step
 from symbayes.limits import DEFAULT_SECONDS, check_digits, time_limit
-from symbayes.model.inputs import python_name, value_statements
+from symbayes.model.inputs import value_statements
 from symbayes.model.specification import Setting, Specification, enforce
 from symbayes.model.values import read_values
 from symbayes.symbolic.export import Displayed, for_sympy
-from symbayes.symbolic.functions import symbol
 from symbayes.symbolic.latex import latex
 from symbayes.symbolic.text import text
 from symbayes.symbolic.values import substitute
 from symbayes.syntax import Node
-
-_LONGEST_LIST = 64  # a longer one goes into the formula as exact numbers, and not as one argument an entry
 
 
 class BayesFactor(Displayed):
@@ -34,7 +30,7 @@ class BayesFactor(Displayed):
         self.specification, self.nodes, self.own_symbols, self.seconds = specification, (first, second), symbols or {}, seconds
         self._shared: dict[frozenset[str], Comparison] = {}
         self._scalar: dict[tuple[str, ...], Callable[..., float]] = {}
-        self._fast: dict[Any, Any] = {}
+        self.fast_forms: dict[Any, Any] = {}
 
     @cached_property
     def comparison(self) -> Comparison:
@@ -52,9 +48,10 @@ class BayesFactor(Displayed):
     @cached_property
     def values(self) -> dict[str, Any]:
         """The values given so far, with defaults and the lengths of samples."""
-        return self._values({**self.specification.defaults, **self.specification.at})
+        return self.values_of({**self.specification.defaults, **self.specification.at})
 
-    def _values(self, statements: dict[str, Node]) -> dict[str, Any]:
+    def values_of(self, statements: dict[str, Node]) -> dict[str, Any]:
+        statements = {name: s for name, s in statements.items() if name in self.specification.at or name in self.comparison.known_names}
         values = read_values(statements, self.comparison.setting.reader).exact
         passing = {name for statement in statements.values() for name in statement.children[1].names()}
         return self.comparison.checked({name: value for name, value in values.items() if name not in passing - self.comparison.known_names})
@@ -105,20 +102,31 @@ class BayesFactor(Displayed):
 
     def subs(self, at: Any = None, /, **values: Any) -> Self:
         """The same Bayes factor with more values, given as keywords, as a mapping or as text."""
-        other = self._with(value_statements(at) | value_statements(values))
-        other.case  # noqa: B018  (so that a bad value is an error here, and not later)
+        other = self.given(value_statements(at) | value_statements(values))
+        other.check()
         return other
 
-    def _with(self, statements: dict[str, Node]) -> Self:
-        other = object.__new__(type(self))
-        BayesFactor.__init__(other, self.specification.with_values(statements), *self.nodes, self.own_symbols, self.seconds)
-        other._shared = self._shared
+    def check(self) -> Comparison:
+        """Derive now, so that a bad model or value is an error here and not at its first use."""
+        return self.case
+
+    def given(self, statements: dict[str, Node]) -> Self:
+        """With more values, which are not checked yet."""
+        base = self.variant(statements)
+        other = copy(base)
+        for cached in ("comparison", "values", "case"):
+            other.__dict__.pop(cached, None)
+        other.specification, other._scalar, other.fast_forms = base.specification.with_values(statements), {}, {}
         return other
+
+    def variant(self, names: Collection[str]) -> Self:
+        """The form of the model that takes these inputs, where it has several."""
+        return self
 
     def evaluate(self, at: Any = None, /, *, digits: int = 15, **values: Any) -> Evaluation:
         """The value, to `digits` significant digits that are certain."""
         check_digits(digits)
-        other = self._with(value_statements(at) | value_statements(values))
+        other = self.given(value_statements(at) | value_statements(values))
         with time_limit(self.seconds):
             return other.comparison.evaluate(other.values, digits)
 
@@ -132,77 +140,12 @@ class BayesFactor(Displayed):
                     return float(result)
             except (TypeError, ValueError, ArithmeticError):
                 pass
-        results, errors = self.log_bf_rows(values)
-        for index, error in errors.items():
-            with located(f"in row {index}") if results.ndim else located("in the values"):
-                raise error
-        return results if results.ndim else float(results)
+        from symbayes.evidence.rows import log_bf_rows  # NumPy and SciPy are slow to load, and derivations do without
 
-    def log_bf_rows(self, values: Mapping[str, Any], keep_going: bool = False) -> tuple[Any, dict[int, SymbayesError]]:
-        """The logarithms, and by flat index the errors of rows that have none: the first, or with `keep_going` all."""
-        import numpy as np  # derivations do without it
-
-        columns, lists = self._columns({python_name(name): value for name, value in values.items()})
-        shape = _common_shape(columns)
-        flat = [np.broadcast_to(c, shape).reshape(-1) if c.ndim else c for c in columns.values()]
-        fixed = self._with(value_statements({n: v for n, v in lists.items() if not isinstance(v, int)})) if any(not isinstance(v, int) for v in lists.values()) else self
-        form = fixed._fast_form(tuple(columns), tuple((name, length) for name, length in lists.items() if isinstance(length, int)))
-        if not lists and form.quick:
-            self._scalar[tuple(values)] = form.quick.scalar
-        results, errors = form.rows(flat, math.prod(shape)), {}
-        for index in np.flatnonzero(np.isnan(results)).tolist():
-            row: dict[str, Any] = {name: float(c[index] if c.ndim else c) for name, c in zip(columns, flat, strict=True)}
-            row |= {name: [row.pop(f"{name}[{i}]") for i in range(length)] for name, length in lists.items() if isinstance(length, int)}
-            try:
-                results[index] = float(fixed.evaluate(row, digits=13).log_value)
-            except SymbayesError as error:
-                errors[index] = error
-                if not keep_going:
-                    break
-        return results.reshape(shape), errors
-
-    def _columns(self, values: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-        """Arrays of floats, with one for each entry of a list; and each list's length, or a long list itself."""
-        import numpy as np
-
-        columns, lists = {}, {}
-        for name, value in values.items():
-            try:
-                array = np.asarray(value, dtype=float)
-            except (TypeError, ValueError):
-                raise InputError(f"{name} must be a number or an array of numbers") from None
-            if name not in self.comparison.setting.reader.lists:
-                columns[name] = array
-            elif array.ndim == 1 and len(array) > _LONGEST_LIST:
-                lists[name] = array
-            else:
-                array = np.atleast_1d(array)
-                lists[name] = array.shape[-1]
-                columns |= {f"{name}[{i}]": array[..., i] for i in range(array.shape[-1])}
-        return columns, lists
-
-    def _fast_form(self, names: tuple[str, ...], lists: tuple[tuple[str, int], ...]) -> Any:
-        if names not in self._fast:
-            from symbayes.evidence.fast import FastForm
-
-            given = {name for name in names if "[" not in name} | dict(lists).keys()
-            statements = {name: s for name, s in {**self.specification.defaults, **self.specification.at}.items() if name not in given}
-            values = read_values(statements, self.comparison.setting.reader).exact
-            passing = {name for statement in statements.values() for name in statement.children[1].names()}
-            values |= {name: symbol(name) for name in given - passing - dict(lists).keys()}
-            values |= {name: tuple(symbol(f"{name}[{i}]") for i in range(length)) for name, length in lists}
-            lengths = {n.name for n in self.comparison.setting.likelihood.lengths.values() if n.is_Symbol} & given
-            values = self.comparison.checked({name: value for name, value in values.items() if name not in lengths})
-            if missing := [name for name in self.comparison.missing(values) if name not in given]:
-                raise InputError(f"a number needs a value for {', '.join(missing)}")
-            self._fast[names] = FastForm(self.comparison, names, values)
-        return self._fast[names]
-
-
-def _common_shape(columns: Mapping[str, Any]) -> tuple[int, ...]:
-    import numpy as np
-
-    try:
-        return np.broadcast_shapes(*(column.shape for column in columns.values()))
-    except ValueError:
-        raise InputError(f"the shapes do not broadcast: {', '.join(f'{n} {c.shape}' for n, c in columns.items() if c.ndim)}") from None
+        base = self.variant(values)
+        rows = log_bf_rows(base, values)
+        if rows.scalar is not None:
+            self._scalar[tuple(values)] = rows.scalar
+        for index, error in rows.errors.items():
+            raise type(error)(f"in row {index}: {error}") if rows.logs.ndim else error
+        return rows.logs if rows.logs.ndim else float(rows.logs)

@@ -30,10 +30,11 @@ from symbayes.symbolic.values import Values, substitute
 
 @dataclass(frozen=True)
 class Evaluation:
-    """`value` and `log_value` are decimal strings. If `certified`, ball arithmetic guarantees every digit."""
+    """`value`, its natural logarithm and its inverse are decimal strings. If `certified`, ball arithmetic guarantees every digit."""
 
     value: str
     log_value: str
+    inverse: str
     certified: bool
     formula: Expr
     values: Values
@@ -98,7 +99,7 @@ class Comparison:
             found |= likelihood.symbols | likelihood.laws.keys()
         for prior in (setting.prior, *(h.prior for h in self.hypotheses)):
             found |= symbols_of(prior.restriction).union(*(draw.parents for draw in prior.draws.values()))
-        return {s.name for s in found - self.analysis.parameters} | self.symbols.keys() | setting.specification.defaults.keys()
+        return {s.name for s in found - self.analysis.parameters} | self.symbols.keys()
 
     def checked(self, values: Values) -> dict[str, Any]:
         """The values, completed. A name that occurs nowhere is an error."""
@@ -112,6 +113,9 @@ class Comparison:
         needed = {name for name in self.symbols if name not in values}
         inside = {s.name for name in self.symbols.keys() & values.keys() for s in getattr(values[name], "free_symbols", ())}
         return sorted(needed | inside)
+
+    def has_a_value(self, values: Values) -> bool:
+        return not self.missing(values) and not self.formula.has(Expectation, AppliedUndef)
 
     def fits(self, values: Values) -> bool:
         """Whether the formula applies at these values. Values that the model itself rules out are an error."""
@@ -146,7 +150,7 @@ class Comparison:
         case = self.at(values)
         if missing := case.missing(values):
             raise InputError(f"a number needs a value for {', '.join(missing)}")
-        if case.formula.has(Expectation) or case.formula.atoms(AppliedUndef):
+        if not case.has_a_value(values):
             raise InputError("the Bayes factor depends on an arbitrary function or prior, so it has no single value. Bound it with sup(...) in a claim.")
         try:
             result = case._digits(values, count)
@@ -156,13 +160,13 @@ class Comparison:
             return Comparison(self.setting, *self.hypotheses, values).evaluate(values, count)
         if result.log is None:
             raise Undefined("the Bayes factor comes out negative, so a likelihood or a density is negative somewhere")
-        return Evaluation(result.value, result.log, result.certified, S.Infinity if result.value == "Infinity" else case.formula, values)
+        return Evaluation(result.value, result.log, result.inverse, result.certified, S.Infinity if result.value == "Infinity" else case.formula, values)
 
     def _digits(self, values: Values, count: int) -> Digits:
         if self.bottom != 1 and not _is_positive(self.bottom, values) and constant_signs(substitute(self.bottom, values)) == ZERO:
             if constant_signs(substitute(self.top, values)) & ZERO:
                 raise Undefined(_IMPOSSIBLE + given(self.symbols.values(), values))
-            return Digits("Infinity", "Infinity", True)
+            return Digits("Infinity", "Infinity", "0", True)
         env, expr = _environment(self.formula, values)
         return digits(expr, env, count)
 

@@ -51,8 +51,8 @@ def support_pieces(analysis: Analysis, hypothesis: Hypothesis) -> list[Piece]:
     return list(pieces(found.laws, found.region, analysis.work.facts))
 
 
-def maximised(analysis: Analysis, hypothesis: Hypothesis, relied: list[str]) -> tuple[Cases, int]:
-    """The supremum, with the values put in, in each of some cases; and the number of free parameters."""
+def maximised(analysis: Analysis, hypothesis: Hypothesis, relied: list[str], side: int = 1) -> tuple[Cases, int]:
+    """The supremum (for side -1, the infimum), with the values put in, in each of some cases; and the number of free parameters."""
     found = support_pieces(analysis, hypothesis)
     if not found:
         raise Undefined(str(hypothesis.node.error("this holds no value that the parameter can take")))
@@ -65,10 +65,12 @@ def maximised(analysis: Analysis, hypothesis: Hypothesis, relied: list[str]) -> 
         conditions, body = gates(substitute(body, values))
         cell = [Relation(substitute(r.difference, values), r.signs) for r in piece.cell]
         laws = {x: law.changed(lambda part: substitute(part, analysis.values)) for x, law in piece.laws.items()}
-        cases = _over(body, laws, cell + conditions, facts, relied)
+        if side < 0 and (conditions or any(len(symbols_of(r) & laws.keys()) > 1 and r.signs != NONZERO for r in cell)):
+            raise Unsupported("the likelihood's smallest value could not be found")
+        cases = _over(side * body, laws, cell + conditions, facts, relied)
         results = [(both, [*tops, e.value]) for guard, tops in results for e in cases if not facts.fails(both := all_of([guard, e.guard]))]
     dimension = max(sum(law.kind == "continuous" for law in piece.laws.values()) for piece in found)
-    return [(guard, call(sympy.Max, *tops)) for guard, tops in results], dimension
+    return [(guard, side * call(sympy.Max, *tops)) for guard, tops in results], dimension
 
 
 def _over(body: Expr, laws: dict[Expr, Law], relations: list[Relation], facts: Facts, relied: list[str]) -> list[Extreme]:

@@ -15,7 +15,20 @@ from symbayes.integrate.ranges import tightest
 from symbayes.model.hypothesis import Hypothesis, cells
 from symbayes.model.laws import Law, law_cdf, named
 from symbayes.symbolic.functions import HALF, Phi, call, indicator, total, upper_tail
-from symbayes.symbolic.logic import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, Proposition, Relation, all_of, any_of, compare, mapped, rewritten, symbols_of
+from symbayes.symbolic.logic import (
+    NEGATIVE,
+    NONNEGATIVE,
+    NONZERO,
+    POSITIVE,
+    Proposition,
+    Relation,
+    all_of,
+    any_of,
+    compare,
+    mapped,
+    rewritten,
+    symbols_of,
+)
 from symbayes.symbolic.values import free_samples, replace
 
 # For each family and argument: whether large data speak for a large (1) or a small (-1) value of it.

@@ -20,7 +20,18 @@ from symbayes.model.hypothesis import cells
 from symbayes.model.laws import Law
 from symbayes.model.reader import indicator_of
 from symbayes.symbolic.functions import Expectation, Integral, Sum
-from symbayes.symbolic.logic import FALSE, NONNEGATIVE, NONZERO, POSITIVE, TRUE, ZERO, Proposition, Relation, mapped, symbols_of
+from symbayes.symbolic.logic import (
+    FALSE,
+    NONNEGATIVE,
+    NONZERO,
+    POSITIVE,
+    TRUE,
+    ZERO,
+    Proposition,
+    Relation,
+    mapped,
+    symbols_of,
+)
 from symbayes.symbolic.values import replace
 
 Laws = Mapping[Expr, list[Law]]  # parents come first

@@ -11,7 +11,7 @@ from symbayes.algebra.solve import solved
 from symbayes.integrate.ranges import gate, gates, tightest
 from symbayes.integrate.work import Step, Work
 from symbayes.symbolic.functions import Sum, hyp1f1, hyp2f1, hyp3f2, indicator
-from symbayes.symbolic.logic import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, ZERO, Relation, all_of, flipped
+from symbayes.symbolic.logic import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, ZERO, all_of, flipped
 from symbayes.symbolic.values import power, replace
 
 

@@ -8,19 +8,27 @@ from sympy import Expr
 from symbayes.algebra.facts import Facts
 from symbayes.errors import Undefined
 from symbayes.model.laws import Condition
-from symbayes.symbolic.logic import FALSE, POSITIVE, TRUE, Proposition, Relation, symbols_of
 from symbayes.symbolic.layout import balanced
+from symbayes.symbolic.logic import FALSE, POSITIVE, TRUE, Proposition, Relation, symbols_of
+from symbayes.symbolic.text import text
+from symbayes.syntax import Node
+from symbayes.syntax.writer import written
 
 LONGEST_SUM = 3000
 
 
 @dataclass(frozen=True)
 class Step:
-    """`left` equals `right`, for the reason given. A step with neither is a remark."""
+    """`left` equals `right`, for the reason given. Either may be missing. `under` starts the work on a hypothesis."""
 
     reason: str
     left: Any = None
     right: Any = None
+    under: Node | None = None
+
+    def __repr__(self) -> str:
+        sides = [written(self.under)] if self.under else [text(side) for side in (self.left, self.right) if side is not None]
+        return f"{self.reason}: {' = '.join(sides)}" if sides else self.reason
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,19 @@ from dataclasses import dataclass
 import sympy
 from sympy import Expr, S, exp, log, oo, pi, sqrt
 
-from symbayes.symbolic.functions import HALF, Phi, beta, betainc, call, gammap, gammaq, hyp2f1, indicator, nctratio, tcdf
+from symbayes.symbolic.functions import (
+    HALF,
+    Phi,
+    beta,
+    betainc,
+    call,
+    gammap,
+    gammaq,
+    hyp2f1,
+    indicator,
+    nctratio,
+    tcdf,
+)
 from symbayes.symbolic.logic import NONNEGATIVE, POSITIVE, Relation, compare
 from symbayes.symbolic.values import power
 

@@ -16,7 +16,6 @@ from symbayes.symbolic.text import text
 from symbayes.symbolic.values import Value
 from symbayes.syntax import Node
 
-
 _DRAWN = sympy.Dummy("t", real=True)
 
 
@@ -127,7 +126,7 @@ def _table(node: Node, x: Expr, reader: Reads, signs: int) -> Distribution:
             points.append((part.laws[0].low, key))
         share = mass / total if node.text == "Weights" else mass
         result.laws += [replace(law, weight=law.weight * share) for law in part.laws]
-        result.conditions += [*part.conditions, Condition(Relation(mass, signs), f"the mass {text(mass)} must be positive")]
+        result.conditions += [*part.conditions, Condition(Relation(mass, signs), f"the mass {mass if mass.is_Atom else text(mass)} must be positive")]
         result.integers += part.integers
     seen = set()
     for value, key in points:

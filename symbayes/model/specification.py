@@ -17,7 +17,18 @@ from symbayes.model.prior import read_prior
 from symbayes.model.reader import Reader
 from symbayes.model.values import read_values
 from symbayes.symbolic.functions import Reduction
-from symbayes.symbolic.logic import ANY, FALSE, TRUE, Proposition, all_of, conjuncts, mapped, relations, settled, symbols_of
+from symbayes.symbolic.logic import (
+    ANY,
+    FALSE,
+    TRUE,
+    Proposition,
+    all_of,
+    conjuncts,
+    mapped,
+    relations,
+    settled,
+    symbols_of,
+)
 from symbayes.symbolic.text import shown, text
 from symbayes.symbolic.values import Values, entries, flatten, free_samples, substitute
 from symbayes.syntax import Node
@@ -39,6 +50,8 @@ class Specification:
     losses: Mapping[str, Loss] = field(default_factory=dict)
     rules: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     lists: tuple[str, ...] = ()
+    counts: tuple[str, ...] = ()  # names that must be integers
+    test: str = ""  # the standard test that this is, if it is one
 
     def with_values(self, values: Mapping[str, Node]) -> "Specification":
         return replace(self, at={**self.at, **values})
@@ -83,7 +96,7 @@ class Setting:
         """What the model asks of the constants and the data, and which of them are integers."""
         hypotheses = list(hypotheses)
         found = [Condition(part, f"it was assumed that {text(part)}") for part in conjuncts(self.assumptions)]
-        integers = []
+        integers = [self.reader.symbol(Node("name", text=name)) for name in self.specification.counts]
         for likelihood in [h.likelihood or self.likelihood for h in hypotheses] or [self.likelihood]:
             found += likelihood.ranges + likelihood.support * all(h.likelihood is None for h in hypotheses)
             integers += likelihood.integers
@@ -97,6 +110,8 @@ class Setting:
     def completed(self, values: Values, hypotheses: Iterable[Hypothesis] = ()) -> dict[str, Any]:
         """The values, with the length of each sample that is listed."""
         values = dict(values)
+        if "table" in values and "rows" in self.specification.lists:
+            values |= _margins(values["table"])
         likelihoods: list[Likelihood] = [self.likelihood, *filter(None, (h.likelihood for h in (*hypotheses, *self.named.values())))]
         for x, length in (item for likelihood in likelihoods for item in likelihood.lengths.items()):
             if x.name in values:
@@ -106,7 +121,16 @@ class Setting:
                     values.setdefault(length.name, count)
                 if (stated := substitute(length, values)) != count:
                     raise InputError(f"{x} has {count} values, but its length {text(length)} is {text(stated)}")
+        for name in self.specification.lists:
+            if name in values and not isinstance(values[name], tuple):
+                raise InputError(f"{name} must be a list, as in {name} = [1, 2]")
         return values
+
+
+def _margins(table: Any) -> dict[str, Any]:
+    if not isinstance(table, tuple) or len({len(row) if isinstance(row, tuple) else 0 for row in table}) > 1 or min(len(table), len(flatten(table[0]))) < 2:
+        raise InputError("table must have two or more rows of the same length, two or more, as in [[10, 5], [3, 12]]")
+    return {"rows": tuple(sympy.Add(*flatten(row)) for row in table), "columns": tuple(sympy.Add(*flatten(column)) for column in zip(*table, strict=True))}
 
 
 def at_values(proposition: Proposition, values: Values) -> Proposition:

@@ -47,6 +47,9 @@ class Balls(Arithmetic):
     def do_undefined(self) -> arb:
         return arb.nan()
 
+    def do_enclosure(self, low: Any, high: Any) -> arb:
+        return arb(low).union(high)
+
     def do_pi(self) -> arb:
         return arb.pi()
 

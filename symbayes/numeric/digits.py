@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 
-from flint import arb, ctx, fmpq, fmpz
+from flint import arb, ctx, fmpz
 from sympy import Expr, S, beta, binomial, erf, erfc, factorial, gamma
 
 from symbayes.errors import Undefined, Unsupported
@@ -18,10 +18,11 @@ from symbayes.symbolic.logic import ANY, NEGATIVE, POSITIVE, ZERO, sign_of
 
 @dataclass(frozen=True)
 class Digits:
-    """A number and its natural logarithm as decimal strings. `log` is None for a negative number."""
+    """A number, its natural logarithm and its inverse as decimal strings. A negative number has only the first."""
 
     value: str
     log: str | None
+    inverse: str
     certified: bool
 
 
@@ -42,25 +43,29 @@ def balls(expr: Expr, env: Env, bits: int, arithmetic: Balls) -> Iterator[arb]:
 def digits(expr: Expr, env: Env, count: int) -> Digits:
     """`count` significant digits, or as many of them as are certain (for an estimate: agreed by two methods)."""
     arithmetic, ball, log = Balls(estimates=True), arb.nan(), arb.nan()
-    tried_exact = False
+    tried_exact, precision = False, 0
     for ball in balls(expr, env, int(count * 3.33) + 48, arithmetic):
         log = ball.log()
-        value_text, log_text = rounded(ball, count), rounded(log, count)
-        if value_text and (log_text or not ball > 0):
-            return Digits(value_text, "-Infinity" if ball.is_zero() else log_text, arithmetic.certified)
+        texts = [rounded(ball, count), *((rounded(log, count), rounded(1 / ball, count)) if ball > 0 else ())]
+        if all(texts):
+            break
         if not tried_exact and (number := rational(expr, env)) is not None:
-            return _exact_digits(number, count)
-        tried_exact = True
-    if not ball.is_finite():
-        raise Undefined("the formula has no real value there")
-    return Digits(_as_many(ball, count), _as_many(log, count) if ball > 0 else None, arithmetic.certified)
+            with ctx.workprec(4 * count + 2 * number.height_bits() + 64):
+                return _digits(arb(number), count, True, nudge=1 + arb(2) ** (16 - ctx.prec))  # a tie rounds away from zero
+        tried_exact, precision = True, ctx.prec
+    else:
+        if not ball.is_finite():
+            raise Undefined("the formula has no real value there")
+        with ctx.workprec(precision):
+            return _digits(ball, count, arithmetic.certified)
+    value, log_text, inverse = (*texts, "-Infinity" if ball.is_zero() else None, "Infinity" if ball.is_zero() else "")[:3]
+    return Digits(value or "", log_text, inverse or "", arithmetic.certified)
 
 
-def _exact_digits(number: fmpq, count: int) -> Digits:
-    with ctx.workprec(4 * count + 2 * number.height_bits() + 64):
-        nudged = arb(number) * (1 + arb(2) ** (16 - ctx.prec))  # a tie rounds away from zero
-        log = _as_many(arb(number).log(), count) if number > 0 else None if number else "-Infinity"
-        return Digits(_as_many(nudged, count), log, True)
+def _digits(ball: arb, count: int, certified: bool, nudge: arb | int = 1) -> Digits:
+    if not ball > 0:
+        return Digits(_as_many(ball * nudge, count), *(("-Infinity", "Infinity") if ball.is_zero() else (None, "")), certified)
+    return Digits(_as_many(ball * nudge, count), _as_many(ball.log(), count), _as_many(nudge / ball, count), certified)
 
 
 def _as_many(ball: arb, count: int) -> str:

@@ -61,14 +61,15 @@ def on_the_line(node: Binder, u: Symbol) -> tuple[Expr, bool]:
 
 
 def _by_rows(method: Callable[..., Any], nodes: int, *parameters: Any) -> Any:
+    """`method` gives, for a block of rows, their results and the places of their peaks."""
     shape = np.broadcast_shapes(*map(np.shape, parameters))
     columns = [np.broadcast_to(p, shape).reshape(-1, 1) if np.ndim(p) else p for p in parameters]
-    result, step = np.empty(math.prod(shape)), max(_BLOCK // nodes, 1)
+    result, step = np.empty((2, math.prod(shape))), max(_BLOCK // nodes, 1)
     with np.errstate(all="ignore"):
-        for start in range(0, len(result), step):
+        for start in range(0, result.shape[1], step):
             checkpoint()
-            result[start : start + step] = method(*(c[start : start + step] if np.ndim(c) else c for c in columns))
-    return result.reshape(shape)[()]
+            result[0, start : start + step], result[1, start : start + step] = method(*(c[start : start + step] if np.ndim(c) else c for c in columns))
+    return result.reshape((2, *shape))
 
 
 def _passes(sums: Any, tolerance: float) -> Any:
@@ -85,9 +86,9 @@ def log_on_grid_once(integrand: Integrand, *parameters: float) -> float:
 def log_on_grid(integrand: Integrand, *parameters: Any) -> Any:
     def block(*columns: Any) -> Any:
         sums = (np.exp(integrand(GRID, *columns)) @ _WEIGHTS).T
-        return np.where(_passes(sums, 3e-6), np.log(sums[0]), np.nan)
+        return np.where(_passes(sums, 3e-6), np.log(sums[0]), np.nan), 0
 
-    return _by_rows(block, len(GRID), *parameters)
+    return _by_rows(block, len(GRID), *parameters)[0]
 
 
 def log_integral(integrand: Integrand, *parameters: Any) -> Any:
@@ -107,7 +108,7 @@ def log_integral(integrand: Integrand, *parameters: Any) -> Any:
             result[rows[good]] = (np.log(sums[0] * step * width[rows, 0]) + top[:, 0])[good]
             if not len(rows := rows[~good & np.isfinite(top[:, 0])]):
                 break
-        return result
+        return result, peak[:, 0]
 
     return _by_rows(block, 150, *parameters)
 
@@ -141,7 +142,7 @@ def log_series(term: Integrand, first: Any, last: Any, *parameters: Any) -> Any:
         j = first + np.arange(longest)
         logs = np.atleast_2d(np.where(j <= last, term(np.minimum(j, last), *columns), -np.inf))
         top = logs.max(axis=1)
-        return np.log(np.exp(logs - top[:, None]).sum(axis=1)) + top
+        return np.log(np.exp(logs - top[:, None]).sum(axis=1)) + top, np.ravel(first) + logs.argmax(axis=1)
 
     longest = np.max(last - first) + 1
-    return _by_rows(block, int(longest), first, last, *parameters) if 1 <= longest <= _MOST_TERMS else math.nan
+    return _by_rows(block, int(longest), first, last, *parameters) if 1 <= longest <= _MOST_TERMS else (math.nan, first)

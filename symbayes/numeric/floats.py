@@ -281,8 +281,12 @@ class _Body:
         name = f"f{next(self.module.numbers)}"
         self.module.sources.append(inner.source(name, inner.logarithm(body)[0]))
         limits = [self.linear(end)[0] for end in expr.args[2:4]] if isinstance(expr, fn.Sum) else []
-        (value, (factor, error)) = self.call(method, expr, name, *limits, *(self.linear(x)[0] for x in parameters)), self.logarithm(outside)
-        return self.emit(f"{value} + {factor}"), self.bound(error, (self.size(None, value), 30), 1e5)
+        found, (factor, error) = self.call(method, expr, name, *limits, *(self.linear(x)[0] for x in parameters)), self.logarithm(outside)
+        value, noise = found if grid is not None else self.emit(f"{found}[0]"), 0.0
+        if self.tracked:  # rounding inside the integrand is measured at its peak, or at the grid's centre
+            self._linear[node] = ("0.0" if grid is not None else self.emit(f"{found}[1]")), 0.0
+            noise = self.logarithm(body if grid is None else replace(body, {node: S.Zero}))[1]
+        return self.emit(f"{value} + {factor}"), self.bound(error, noise, self.size(None, value), 1e5)
 
 
 _REWRITES: dict[Any, Callable[..., Expr]] = {

@@ -53,7 +53,7 @@ class Phi(Special):
 class tcdf(Special):
     nargs = 2
     template = r"T_{{{0}}}\!\left({1}\right)"
-    meaning = "Student's distribution function, for tcdf(df, x)"
+    meaning = "the distribution function at x of Student's t with d degrees of freedom"
 
     @staticmethod
     def reference(df: Any, x: Any) -> Any:
@@ -68,7 +68,7 @@ class tcdf(Special):
 class betainc(Special):
     nargs = 3
     template = r"I_{{{2}}}\!\left({0}, {1}\right)"
-    meaning = "the distribution function of Beta(a, b) at x, for betainc(a, b, x)"
+    meaning = "the distribution function of Beta(a, b) at x"
     reference = staticmethod(lambda a, b, x: mpmath.betainc(a, b, 0, x, regularized=True))
 
     def fdiff(self, argindex: int = 1) -> Expr:
@@ -79,7 +79,7 @@ class betainc(Special):
 class gammap(Special):
     nargs = 2
     template = r"P\!\left({0}, {1}\right)"
-    meaning = "the distribution function of Gamma(a, 1) at x, for gammap(a, x)"
+    meaning = "the distribution function of Gamma(a, 1) at x"
     reference = staticmethod(lambda a, x: mpmath.gammainc(a, 0, x, regularized=True))
 
     def fdiff(self, argindex: int = 1) -> Expr:
@@ -90,7 +90,7 @@ class gammap(Special):
 class gammaq(Special):
     nargs = 2
     template = r"Q\!\left({0}, {1}\right)"
-    meaning = "the upper tail of Gamma(a, 1) at x, for gammaq(a, x)"
+    meaning = "the upper tail of Gamma(a, 1) at x"
     reference = staticmethod(lambda a, x: mpmath.gammainc(a, x, regularized=True))
 
     def fdiff(self, argindex: int = 1) -> Expr:
@@ -142,7 +142,7 @@ class pcfd(Special):
 class voigt(Special):
     nargs = 3
     template = r"V\!\left({0}; {1}, {2}\right)"
-    meaning = "the density at x of Normal(0, s) plus Cauchy(0, r), for voigt(x, s, r)"
+    meaning = "the density at x of Normal(0, s) plus Cauchy(0, r)"
 
     @staticmethod
     def reference(x: Any, s: Any, r: Any) -> Any:
@@ -153,7 +153,7 @@ class voigt(Special):
 class nctratio(Special):
     nargs = 3
     template = r"\Lambda_{{{1}}}\!\left({0}; {2}\right)"
-    meaning = "the noncentral t density over the central one, for nctratio(t, df, noncentrality)"
+    meaning = "the density of t with d degrees of freedom and noncentrality c, over that with c = 0"
 
     @staticmethod
     def reference(t: Any, df: Any, shift: Any) -> Any:
@@ -192,6 +192,13 @@ class Held(sympy.Function):
 
     def _eval_is_negative(self) -> bool | None:
         return self.args[0].is_negative
+
+
+class Enclosure(sympy.Function):
+    """A number that is known only to lie between two rationals."""
+
+    is_real = True
+    nargs = 2
 
 
 class Reduction(sympy.Function):

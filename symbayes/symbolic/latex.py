@@ -9,8 +9,8 @@ from sympy import Expr
 from sympy.printing.latex import LatexPrinter
 
 from symbayes.symbolic.functions import Binder, Held, Reduction, Sample, is_membership
-from symbayes.symbolic.logic import OPERATORS, POSITIVE, Junction, Relation
 from symbayes.symbolic.layout import Negative, balanced, fraction, is_negated, ordered_terms
+from symbayes.symbolic.logic import OPERATORS, POSITIVE, Junction, Relation
 from symbayes.syntax.names import GREEK
 
 RELATIONS = {"<": "<", ">": ">", "=": "=", "<=": r"\le", ">=": r"\ge", "!=": r"\ne", "≈": r"\approx"}

@@ -1,0 +1,163 @@
+"""The objects that Python users hold. They join the layers, and do no mathematics."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from symbayes.errors import located
+from symbayes.evidence.bayes_factor import BayesFactor
+from symbayes.limits import DEFAULT_SECONDS, time_limit
+from symbayes.model.inputs import as_text, declared, own_symbols, tree, trees, value_statements
+from symbayes.model.specification import Setting, Specification
+from symbayes.symbolic.export import Displayed
+from symbayes.symbolic.tree_latex import tree_latex
+from symbayes.syntax.writer import written
+
+if TYPE_CHECKING:
+    from symbayes.claims.decisions import Decision
+    from symbayes.results import CheckedStudy, Coherence, Verdict
+
+
+class Stated:
+    """What can be asked of any specification, whether it came from Python or from a file."""
+
+    specification: Specification
+
+    def bayes_factor(self, hypothesis: Any, against: Any = None, *, seconds: float = DEFAULT_SECONDS) -> BayesFactor:
+        """The Bayes factor of a hypothesis against another or, by default, against its complement."""
+        second = None if against is None else tree(against, "in the other hypothesis")
+        factor = BayesFactor(self.specification, tree(hypothesis, "in the hypothesis"), second, self._symbols(hypothesis, against), seconds)
+        factor.check()
+        return factor
+
+    def _symbols(self, *items: Any) -> dict[str, Any]:
+        return own_symbols(*items)
+
+    def prove(self, claim: Any, *, assume: Any = None, at: Any = None, seconds: float = DEFAULT_SECONDS) -> "Verdict":
+        """The claim's verdict, for all values of whatever is left free."""
+        from symbayes.results import Verdict
+        from symbayes.study.diagnosis import diagnosed
+
+        spec = self.specification
+        spec = replace(spec, assume=(*spec.assume, *trees(assume, "in the assumptions"), *declared(own_symbols(claim, assume))))
+        return Verdict.of(diagnosed(spec.with_values(value_statements(at)), tree(claim, "in the claim"), seconds))
+
+    def coherence(self, *, seconds: float = DEFAULT_SECONDS) -> "Coherence":
+        """For each named hypothesis inside another, which priors give it the larger Bayes factor."""
+        from symbayes.claims.coherence import coherence
+        from symbayes.results import Coherence
+
+        return Coherence(coherence(self.specification, seconds))
+
+    def decision(self, *, seconds: float = DEFAULT_SECONDS) -> "Decision":
+        """The expected losses, the best action, and where the decision turns."""
+        from symbayes.claims.decisions import decision
+
+        return decision(self.specification, seconds)
+
+
+class Model(Stated, Displayed):
+    """A likelihood with a prior. Every part may be text or SymPy objects, and every part is optional.
+
+    >>> model = Model("k ~ Binomial(n, theta)", prior="theta ~ Beta(a, b)")
+    >>> model.bayes_factor("theta != 1/2")
+    2^n*beta(a + k, b + n - k)/beta(a, b)
+    """
+
+    def __init__(
+        self,
+        likelihood: Any = None,
+        prior: Any = None,
+        *,
+        assume: Any = None,
+        at: Any = None,
+        hypotheses: Mapping[str, Any] | None = None,
+        define: Mapping[str, Any] | None = None,
+        loss: Mapping[str, Any] | None = None,
+        rules: Mapping[str, Mapping[str, str]] | None = None,
+    ) -> None:
+        self._own = own_symbols(likelihood, prior, assume, *(hypotheses or {}).values())
+        tables = {key: _as_text(table) for key, table in {"hypotheses": hypotheses, "define": define, "loss": loss, "rules": rules}.items() if table}
+        self.specification = replace(
+            _tables(tables),
+            likelihood=trees(likelihood, "in the likelihood"),
+            prior=trees(prior, "in the prior"),
+            assume=(*trees(assume, "in the assumptions"), *declared(own_symbols(assume))),
+            at=value_statements(at),
+        )
+        with time_limit(DEFAULT_SECONDS):
+            Setting(self.specification)
+
+    def _symbols(self, *items: Any) -> dict[str, Any]:
+        return self._own | own_symbols(*items)
+
+    def latex(self) -> str:
+        return r", \quad ".join(map(tree_latex, (*self.specification.likelihood, *self.specification.prior)))
+
+    def __repr__(self) -> str:
+        likelihood, prior = ("; ".join(map(written, part)) for part in (self.specification.likelihood, self.specification.prior))
+        return f"Model({likelihood!r}, prior={prior!r})"
+
+
+def _as_text(item: Any) -> Any:
+    return {as_text(key): _as_text(value) for key, value in item.items()} if isinstance(item, Mapping) else str(item) if isinstance(item, int | float) else as_text(item)
+
+
+def _tables(tables: dict[str, Any]) -> Specification:
+    if not tables:
+        return Specification()
+    from symbayes.study.schema import named_parts
+
+    return named_parts(tables)
+
+
+class Study(Stated):
+    """A model with its claims, from a study file."""
+
+    def __init__(self, text: str, path: Path | None = None) -> None:
+        from symbayes.study.schema import read_study
+
+        self.path = path
+        with self._located(), time_limit(DEFAULT_SECONDS):
+            self.contents = read_study(text)
+        self.specification = self.contents.specification
+
+    @classmethod
+    def load(cls, path: str | Path) -> "Study":
+        from symbayes.study.files import read_text
+
+        return cls(read_text(Path(path)), Path(path))
+
+    def _located(self) -> Any:
+        return located(str(self.path or "in the study"))
+
+    def verdicts(self, seconds: float = DEFAULT_SECONDS) -> Iterator["Verdict"]:
+        """Each claim's verdict as it is reached. Each has `seconds` to itself."""
+        from symbayes.results import Verdict
+        from symbayes.study.diagnosis import diagnosed
+
+        if not self.contents.claims:
+            with self._located(), time_limit(seconds):
+                Setting(self.specification)
+        for number, claim in enumerate(self.contents.claims, 1):
+            with self._located(), located(f"in claim {number} ({claim.name})"):
+                verdict = diagnosed(claim.specification, claim.says, seconds)
+            yield Verdict.of(verdict, claim.name, claim.expect)
+
+    def check(self, *, seconds: float = DEFAULT_SECONDS) -> "CheckedStudy":
+        from symbayes.results import CheckedStudy
+
+        return CheckedStudy(self.contents, list(self.verdicts(seconds)), self.path)
+
+    def __repr__(self) -> str:
+        return f"<Study {self.contents.title!r} with {len(self.contents.claims)} claims>"
+
+
+def prove(claim: Any, *, assume: Any = None, at: Any = None, seconds: float = DEFAULT_SECONDS) -> "Verdict":
+    """The verdict on a claim that needs no model.
+
+    >>> prove("log(x) <= x - 1").verdict
+    'proved'
+    """
+    return Model().prove(claim, assume=assume, at=at, seconds=seconds)

@@ -1,0 +1,121 @@
+"""Whether Bayes factors order nested hypotheses the wrong way, and under which priors.
+
+Let A lie inside B, with D = B minus A and C outside B. A prior enters both Bayes factors only through the
+three blocks' masses and mean likelihoods, and each mean can lie anywhere between its block's extremes. So
+the extremes decide, for any number of points: see docs/coherence.md.
+"""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache
+
+import sympy
+from sympy import Expr, S
+
+from symbayes.algebra.facts import Facts, is_constant
+from symbayes.algebra.prover import Proof, follows, proof_of
+from symbayes.claims.blocks import Blocks, blocks_of
+from symbayes.claims.statement import model_scope
+from symbayes.errors import InputError, SymbayesError, Unsupported
+from symbayes.evidence.nesting import nested_pairs
+from symbayes.limits import DEFAULT_SECONDS, time_limit
+from symbayes.model.specification import Setting, Specification
+from symbayes.numeric.digits import constant_signs, digits
+from symbayes.symbolic.functions import call, symbol
+from symbayes.symbolic.logic import POSITIVE, ZERO, Proposition, all_of, any_of, compare, implies
+
+_DIGITS = 10
+
+
+@dataclass
+class Pair:
+    """`priors` says whether all, some or none give `inner` the larger Bayes factor; or that this depends on symbols."""
+
+    inner: str
+    outer: str
+    priors: str = "undecided"
+    reason: str = ""
+    proof: Proof | None = None
+    extremes: dict[str, tuple[Expr, Expr]] = field(default_factory=dict)
+    conditions: dict[str, Proposition] = field(default_factory=dict)
+    witnesses: dict[bool, list[tuple[str, Expr]]] = field(default_factory=dict)  # by whether they violate
+    violated: bool | None = None
+    scores: dict[str, tuple[str, str]] = field(default_factory=dict)  # each measure, of inner and of outer
+
+    @property
+    def cutoffs(self) -> tuple[str, str] | None:
+        """Any cut-off strictly between these accepts the inner hypothesis and rejects the outer."""
+        return self.scores["BF"][::-1] if self.violated else None
+
+
+def coherence(specification: Specification, seconds: float = DEFAULT_SECONDS) -> list[Pair]:
+    with time_limit(seconds):
+        setting = Setting(specification)
+        if not setting.likelihood.statements or not setting.named:
+            raise InputError("coherence needs a likelihood, and hypotheses named under [hypotheses]")
+        scope = model_scope(setting)
+        analysis = scope.analysis([h for h in setting.named.values() if h.is_plain])
+        pairs = [Pair(*names) for names in nested_pairs(analysis, setting.named)]
+        for pair in pairs:
+            try:
+                blocks = blocks_of(scope, analysis, setting.named[pair.inner], setting.named[pair.outer])
+                _at_the_stated_prior(pair, blocks)
+                _for_all_priors(pair, blocks, scope.facts)
+            except Unsupported as error:
+                pair.reason = str(error)
+        return pairs
+
+
+def _for_all_priors(pair: Pair, blocks: Blocks, facts: Facts) -> None:
+    for name, why in (("D", "the two are the same set"), ("A", f"{pair.inner} is empty"), ("C", f"{pair.outer} has no complement")):
+        if blocks.is_empty(name):
+            pair.priors, pair.reason = "none", why
+            return
+    pair.extremes = {name: blocks.extremes(name) for name in "ADC"}
+    (low_a, high_a), (low_d, high_d), (low_c, high_c) = pair.extremes.values()
+    never = any_of([compare(high_a, "="), compare(high_c, "="), compare(low_d, ">=", call(sympy.Max, high_a, high_c))])
+    below = compare(high_d, "<=", call(sympy.Min, low_a, low_c))
+    conditions = {"none": never, "all": all_of([never.negated(), below]), "some": all_of([never.negated(), below.negated()])}
+    pair.priors = next((name for name, condition in conditions.items() if follows(condition, facts)), "depends")
+    if pair.priors == "depends":
+        if all(is_constant(end) for ends in pair.extremes.values() for end in ends):
+            pair.priors = "undecided"
+            raise Unsupported("two of the likelihood's extremes could be neither told apart nor shown to be equal")
+        pair.conditions = conditions
+    elif pair.priors == "some":
+        for violates in (True, False):
+            with suppress(Unsupported):
+                pair.witnesses[violates] = blocks.witness(violates)
+    else:
+        pair.proof = _three_blocks(pair.priors == "all")
+
+
+@cache
+def _three_blocks(always: bool) -> Proof | None:
+    """The certificate for any number of points, in the blocks' masses and mean likelihoods."""
+    (pa, pd, pc), (fa, fd, fc) = ([symbol(f"{stem}{block}") for block in "ADC"] for stem in "pf")
+    facts = Facts([*(compare(p, ">") for p in (pa, pd, pc)), *(compare(f, ">=") for f in (fa, fd, fc))])
+    inner, outer = fa * (pd + pc) * fc * (pa + pd), (pa * fa + pd * fd) * (pd * fd + pc * fc)
+    if always:
+        premise = all_of([compare(fd, "<=", fa), compare(fd, "<=", fc), compare(fa + fc, ">", 2 * fd), compare(fa * fc, ">")])
+        return proof_of(implies(premise, compare(inner, ">", outer)), facts)
+    premise = any_of([compare(fa, "="), compare(fc, "="), all_of([compare(fd, ">=", fa), compare(fd, ">=", fc)])])
+    return proof_of(implies(premise, compare(inner, "<=", outer)), facts)
+
+
+def _at_the_stated_prior(pair: Pair, blocks: Blocks) -> None:
+    for measure in ("BF", "posterior", "LR"):
+        with suppress(SymbayesError):
+            inner, outer = blocks.scores(measure)
+            if not (is_constant(inner) and is_constant(outer)):
+                continue
+            if measure == "BF":
+                signs = constant_signs(inner - outer) if inner != outer else ZERO
+                if signs & POSITIVE and signs != POSITIVE and not follows(compare(inner, "<=", outer), Facts()):
+                    continue
+                pair.violated = signs == POSITIVE
+            pair.scores[measure] = _shown(inner), _shown(outer)
+
+
+def _shown(value: Expr) -> str:
+    return "Infinity" if value is S.Infinity else digits(value, {}, _DIGITS).value

@@ -1,0 +1,113 @@
+"""Decision theory that needs verdicts: dominance of a repaired rule, and the best action of a loss table."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+from sympy import Expr
+
+from symbayes.algebra.products import shortest
+from symbayes.algebra.prover import follows
+from symbayes.claims.bounds import finite_case
+from symbayes.claims.decide import decide
+from symbayes.claims.statement import model_scope
+from symbayes.claims.verdict import Verdict
+from symbayes.decision.losses import loss_table
+from symbayes.decision.nested import Nesting, Rule
+from symbayes.errors import InputError, Undefined
+from symbayes.limits import DEFAULT_SECONDS, time_limit
+from symbayes.model.inputs import trees
+from symbayes.model.specification import Setting, Specification
+from symbayes.symbolic.export import for_sympy
+from symbayes.symbolic.logic import all_of, compare
+from symbayes.syntax import Node, parse_one
+from symbayes.syntax.writer import written
+
+
+@dataclass(frozen=True)
+class Dominance:
+    """The repaired rule, and the verdicts that together say that the given one is inadmissible and never Bayes."""
+
+    repaired: dict[str, frozenset[str]]
+    never_worse: Verdict
+    sometimes_better: Verdict
+    not_bayes: Verdict
+
+
+class NestedTests(Nesting):
+    """Tests of nested hypotheses under any losses that add up. A rule maps each cell to the hypotheses it accepts."""
+
+    def dominance(self, rule: Rule, seconds: float = DEFAULT_SECONDS) -> Dominance:
+        given, repaired = self.checked(rule), self.repaired(rule)
+        gaps = {cell: " or ".join(f"({b} and not {a})" for a, b in swaps) for cell, accepted in given.items() if (swaps := self.swaps(accepted))}
+        if not gaps:
+            raise InputError("the rule is coherent in every cell, so there is nothing to repair")
+        rules = {"given": given, "repaired": repaired}
+        spec = Specification(
+            assume=trees(self.assumptions(), "the losses"),
+            hypotheses={name: parse_one(f"theta in Omega_{name}") for name in self.names},
+            losses={f"{name}_{cell}": parse_one(self.loss(accepted)) for name, cells in rules.items() for cell, accepted in cells.items()},
+            rules={name: {cell: f"{name}_{cell}" for cell in cells} for name, cells in rules.items()},
+        )
+        somewhere = " or ".join(f"(({gap}) and P({cell}) > 0)" for cell, gap in gaps.items())
+        cheaper = " and ".join(f"(posterior({gap}) > 0 implies expected_loss(repaired_{cell}) < expected_loss(given_{cell}))" for cell, gap in gaps.items())
+        any_prior = replace(spec, likelihood=trees("f(theta)", ""), prior=trees("theta ~ Any()", ""))
+        return Dominance(
+            repaired,
+            decide(spec, parse_one("risk(repaired) <= risk(given)"), seconds),
+            decide(spec, parse_one(f"{somewhere} implies risk(repaired) < risk(given)"), seconds),
+            decide(any_prior, parse_one(cheaper), seconds),
+        )
+
+
+@dataclass(frozen=True)
+class Turn:
+    """Where two actions cost the same, for a table on the two `hypotheses`: first against second.
+
+    `favoured` is the better action above these odds. `loss_ratio` is the value of `odds` (a ratio of
+    losses) at which the decision would turn with the data as they are.
+    """
+
+    actions: tuple[str, str]
+    hypotheses: tuple[str, str]
+    favoured: str | None
+    odds: Expr
+    probability: Expr
+    bayes_factor: Expr
+    loss_ratio: Expr
+
+
+@dataclass(frozen=True)
+class Decision:
+    """`best` holds the actions that are proved to be best; it is empty where that depends on free symbols."""
+
+    expected_losses: dict[str, Expr]
+    best: list[str]
+    turns: list[Turn]
+
+
+def decision(specification: Specification, seconds: float = DEFAULT_SECONDS) -> Decision:
+    if not specification.losses:
+        raise InputError("a decision needs actions under [loss]")
+    with time_limit(seconds):
+        setting = Setting(specification)
+        scope = model_scope(setting)
+
+        def value(formula: str) -> Expr:
+            return finite_case(scope.cases(setting.reader.expanded(parse_one(formula))))[1]
+
+        losses = {action: value(f"expected_loss({action})") for action in specification.losses}
+        best = [a for a in losses if follows(all_of(compare(losses[a], "<=", other) for other in losses.values()), scope.facts)]
+        tables = {action: {written(h.node): loss for h, loss in loss_table(setting, Node("name", text=action))} for action in losses}
+        turns = []
+        for (a, one), (b, other) in combinations(tables.items(), 2):
+            if len(one) != 2 or one.keys() != other.keys() or any(x.free_symbols & setting.parameters() for x in (*one.values(), *other.values())):
+                continue
+            (h, k), (gain, cost) = one, (other[label] - one[label] for label in one)
+            with suppress(Undefined):
+                if gain != 0 and not scope.facts.nonnegative(scope.put(gain * cost)):
+                    odds = shortest(-cost / gain)
+                    favoured = a if scope.facts.positive(scope.put(gain)) else b if scope.facts.positive(scope.put(-gain)) else None
+                    formulas = odds, shortest(odds / (1 + odds)), shortest(odds / value(f"prior_odds({h}, {k})")), value(f"posterior_odds({h}, {k})")
+                    turns.append(Turn((a, b), (h, k), favoured, *(for_sympy(formula, {}) for formula in formulas)))
+        return Decision({action: for_sympy(loss, {}) for action, loss in losses.items()}, best, turns)

@@ -1,0 +1,1 @@
+"""One document tree, written as terminal text, LaTeX, HTML or Markdown; and plots."""

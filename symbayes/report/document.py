@@ -1,0 +1,117 @@
+"""The document tree. A plain string is always text, and every writer escapes it."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from symbayes.symbolic.latex import latex
+from symbayes.symbolic.layout import Negative
+from symbayes.symbolic.logic import Junction
+from symbayes.symbolic.text import text
+from symbayes.symbolic.tree_latex import tree_chunks
+from symbayes.syntax import Node
+from symbayes.syntax.writer import written
+
+
+@dataclass(frozen=True)
+class Math:
+    """A formula in the language, and in LaTeX. A line may break between the `chunks`."""
+
+    text: str
+    chunks: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Strong:
+    """`tone` is a verdict, where the words should have its colour."""
+
+    text: str
+    tone: str = ""
+
+
+Inline = str | Math | Strong
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+    level: int = 1
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    parts: tuple[Inline, ...]
+
+
+@dataclass(frozen=True)
+class Display:
+    math: Math
+
+
+@dataclass(frozen=True)
+class Items:
+    items: tuple[tuple["Block", ...], ...]
+
+
+@dataclass(frozen=True)
+class Table:
+    """The column at `wide` takes the room that the others leave."""
+
+    header: tuple[str, ...]
+    rows: tuple[tuple[Inline, ...], ...]
+    wide: int = 0
+
+
+@dataclass(frozen=True)
+class Figure:
+    figure: Any  # matplotlib.figure.Figure
+    caption: str
+
+
+Block = Heading | Paragraph | Display | Items | Table | Figure
+
+
+@dataclass
+class Document:
+    """`numbers` are the checked values, by the key under which a paper can cite them."""
+
+    title: str
+    blocks: list[Block]
+    numbers: dict[str, str] = field(default_factory=dict)
+
+
+def math(item: Any, negative: Negative | None = None) -> Math:
+    """A syntax tree, an expression, a list of values or a proposition."""
+    if isinstance(item, Math):
+        return item
+    if isinstance(item, Node):
+        return Math(written(item), tuple(tree_chunks(item)))
+    if isinstance(item, Junction) and len(item.parts) > 1:
+        word = rf"\;\text{{{'and' if item.every else 'or'}}}\;"
+        parts = [rf"\left({latex(part)}\right)" if isinstance(part, Junction) else latex(part) for part in item.parts]
+        return Math(text(item), (parts[0], *(f"{word} {part}" for part in parts[1:])))
+    return Math(text(item, negative), (latex(item, negative),))
+
+
+def equation(left: Any, right: Any) -> Math:
+    left, right = math(left), math(right)
+    return Math(f"{left.text} = {right.text}", (*left.chunks, f"{{}}= {right.chunks[0]}", *right.chunks[1:]))
+
+
+def number(decimal: str) -> Math:
+    """A decimal string, such as 6.77e9."""
+    mantissa, _, power = decimal.replace("Infinity", "oo").lower().partition("e")
+    return Math(decimal, (mantissa.replace("oo", r"\infty") + (rf" \times 10^{{{int(power)}}}" if power else ""),))
+
+
+def say(*parts: Inline) -> Paragraph:
+    return Paragraph(parts)
+
+
+def listed(items: list[Any], joint: str = ", ", most: int = 40) -> list[Inline]:
+    """Formulas in a sentence."""
+    parts: list[Inline] = [part for item in items[:most] for part in (joint, math(item))][1:]
+    return parts + [f" and {len(items) - most:,} more"] * (len(items) > most)
+
+
+def bullets(items: list[Any]) -> Items:
+    return Items(tuple(tuple(item) if isinstance(item, list) else (item,) for item in items))

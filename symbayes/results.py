@@ -1,0 +1,131 @@
+"""Results as Python users get them: they print as text, show as mathematics in Jupyter, and give their JSON."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, NoReturn
+
+from symbayes.claims import verdict as plain
+from symbayes.claims.coherence import Pair
+from symbayes.errors import located
+from symbayes.limits import DEFAULT_SECONDS, time_limit
+from symbayes.report import output, verdicts, web
+from symbayes.report.document import Block, Display, Document, Strong, math, say
+from symbayes.report.terminal import terminal
+from symbayes.study.schema import Contents
+from symbayes.symbolic.text import text
+from symbayes.syntax.writer import written
+
+
+class Shown:
+    def blocks(self) -> list[Block]:
+        raise NotImplementedError
+
+    def __str__(self) -> str:
+        return terminal(self.blocks())
+
+    def _repr_markdown_(self) -> str:
+        return web.markdown(Document("", self.blocks()), lambda _: "")
+
+    def latex(self) -> str:
+        """A fragment to paste or \\input."""
+        from symbayes.report.tex import tex
+
+        return tex(Document("", self.blocks()), lambda _: "", fragment=True)
+
+
+@dataclass(repr=False)
+class Verdict(plain.Verdict, Shown):
+    name: str = ""
+    expect: str = "proved"
+
+    @classmethod
+    def of(cls, verdict: plain.Verdict, name: str = "", expect: str = "proved") -> "Verdict":
+        return cls(**{field.name: getattr(verdict, field.name) for field in fields(verdict)}, name=name, expect=expect)
+
+    @property
+    def says(self) -> str:
+        return self.claim.source.strip()
+
+    def blocks(self, steps: bool = True) -> list[Block]:
+        claim = Display(math(verdicts.understood(self.claim)))
+        return [claim, say(Strong("Verdict: "), verdicts.badge(self.verdict, self.expect), "."), *verdicts.verdict_blocks(self, steps)]
+
+    def json(self) -> dict[str, Any]:
+        read = verdicts.understood(self.claim)
+        extra = {
+            "counterexample": {name: text(value) for name, value in self.counterexample.items()},
+            "value": self.value,
+            "diagnosis": self.diagnosis,
+            "reason": self.reason,
+            "undefined_where": list(map(text, self.excluded)),
+            "relied_upon": self.relied_upon,
+            "understood": written(read) if read != self.claim else None,
+        }
+        return {"verdict": self.verdict} | {key: value for key, value in extra.items() if value}
+
+
+@dataclass(repr=False)
+class CheckedStudy(Shown):
+    """A study's verdicts, in order. Iterate over it, or index it."""
+
+    contents: Contents
+    claims: list[Verdict]
+    path: Path | None = None
+
+    @property
+    def as_expected(self) -> bool:
+        return all(verdict.verdict == verdict.expect for verdict in self.claims)
+
+    def __iter__(self) -> Iterator[Verdict]:
+        return iter(self.claims)
+
+    def __len__(self) -> int:
+        return len(self.claims)
+
+    def __getitem__(self, index: int) -> Verdict:
+        return self.claims[index]
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("a checked study is not a bool: use .as_expected, or look at each claim's .verdict")
+
+    def __repr__(self) -> str:
+        return f"<{self.contents.title or 'Study'}: {verdicts.tally([claim.verdict for claim in self.claims])}>"
+
+    def blocks(self) -> list[Block]:
+        return verdicts.study_document(self.contents, self.claims).blocks
+
+    def report(self, path: str | Path, part: str = "document") -> None:
+        """Write .tex, .pdf, .html or .md. For .tex, `part` may be "fragment", or "numbers" for the macros alone."""
+        figures = []
+        for number, plot in enumerate(self.contents.plots if part != "numbers" else (), 1):
+            from symbayes.report.plots import figure_of
+
+            with located(f"in plot {number}"), time_limit(DEFAULT_SECONDS):
+                figures.append(figure_of(plot))
+        output.write(verdicts.study_document(self.contents, self.claims, figures), Path(path), part, self.path)
+
+
+@dataclass(repr=False)
+class Coherence(Shown):
+    pairs: Sequence[Pair]
+
+    def blocks(self, steps: bool = False) -> list[Block]:
+        return verdicts.coherence_blocks(self.pairs, steps)
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def json(self) -> dict[str, Any]:
+        return {"pairs": [_pair(pair) for pair in self.pairs]}
+
+
+def _pair(pair: Pair) -> dict[str, Any]:
+    extra = {
+        "reason": pair.reason,
+        "conditions": {word: text(condition) for word, condition in pair.conditions.items()},
+        "witnesses": {"violates" if violates else "respects": {where: text(mass) for where, mass in prior} for violates, prior in pair.witnesses.items()},
+        **pair.scores,
+    }
+    fixed = {} if pair.violated is None else {"violated": pair.violated, "cutoffs": pair.cutoffs}
+    return {"inner": pair.inner, "outer": pair.outer, "priors": pair.priors, **fixed} | {key: value for key, value in extra.items() if value}

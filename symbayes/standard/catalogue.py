@@ -1,0 +1,187 @@
+"""The standard tests, each stated once as a model in the language."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+from symbayes.errors import InputError, suggestion
+from symbayes.model.inputs import tree, trees, value_statements
+from symbayes.model.specification import Specification
+from symbayes.syntax import Node
+
+ALTERNATIVES = {"two-sided": "!=", "greater": ">", "less": "<"}
+
+
+@dataclass(frozen=True)
+class Test:
+    """`other_scales` are the other usual values of the first default, which a paper may have used."""
+
+    title: str
+    inputs: str
+    likelihood: str
+    prior: str
+    parameter: str
+    null: str = "0"
+    defaults: str = ""
+    assume: str = ""
+    counts: tuple[str, ...] = ()
+    lists: tuple[str, ...] = ()
+    has_sides: bool = True
+    other_scales: tuple[str, ...] = ()
+
+
+_T = Test(
+    "t test",
+    "t, and n or n1, n2",
+    "t ~ NoncentralT(n - 1, delta*sqrt(n))",
+    "delta ~ Cauchy(0, scale)",
+    "delta",
+    defaults="scale = sqrt(2)/2",
+    assume="n >= 2",
+    counts=("n",),
+    other_scales=("1", "1/2", "sqrt(2)"),
+)
+_TWO_SAMPLES = replace(
+    _T,
+    title="two-sample t test",
+    likelihood="t ~ NoncentralT(n1 + n2 - 2, delta*sqrt(n1*n2/(n1 + n2)))",
+    assume="n1 >= 1; n2 >= 1",
+    counts=("n1", "n2"),
+)
+
+# With the coefficients and the variance integrated out, these likelihoods are ratios to that at g = 0.
+_REGRESSION = Test(
+    "linear regression",
+    "R2, n, p",
+    "(1 + g)^((n - 1 - p)/2) * (1 + g*(1 - R2))^(-(n - 1)/2)",
+    "g ~ InverseGamma(1/2, n*scale^2/2)",
+    "g",
+    defaults="scale = sqrt(2)/4",
+    assume="0 <= R2 < 1; p >= 1; n > p + 1",
+    counts=("n", "p"),
+    has_sides=False,
+    other_scales=("1/2", "sqrt(2)/2", "1"),
+)
+
+
+def _squares(weight: str) -> str:
+    """Within the groups, plus between them under these weights."""
+    return f"(sum((n - 1)*sd^2) + sum({weight}*(mean - sum({weight}*mean)/sum({weight}))^2))"
+
+
+def _dirichlet(counts: str, each: str) -> str:
+    """B(counts + each)/B(each), with the multivariate beta function."""
+    whole = f"count({counts})*({each})"
+    return f"(prod(gamma({counts} + {each}))*gamma({whole})/(gamma(sum(table) + {whole})*gamma({each})^count({counts})))"
+
+
+_I, _J = "count(rows)", "count(columns)"
+_COLUMNS, _ROWS = _dirichlet("columns", f"{_I}*(a - 1) + 1"), _dirichlet("rows", f"{_J}*(a - 1) + 1")
+_EACH_ROW = f"prod(gamma(table + a))/prod(gamma(rows + {_J}*a))*gamma({_J}*a)^{_I}/gamma(a)^count(table)"
+_JOINT = f"{_dirichlet('table', 'a')}/({_ROWS}*{_COLUMNS})"
+_A, _D = "count(table)*a", f"({_I} - 1)*({_J} - 1)"
+_POISSON = f"gamma(sum(table) + {_A})*gamma({_A} - {_D})/(gamma({_A})*gamma(sum(table) + {_A} - {_D}))*(1 + sum(table)/({_A}))^(-{_D})"
+
+
+def _contingency(plan: str, ratio: str, assume: str) -> Test:
+    """Gunel and Dickey's ratio of marginal likelihoods, switched on where the two factors are associated."""
+    return Test(
+        f"contingency table, {plan}",
+        "table",
+        f"({ratio})^association",
+        "association ~ Weights({0: 1, 1: 1})",
+        "association",
+        defaults="a = 1",
+        assume=f"table >= 0; a > 0; {_I}*(a - 1) + 1 > 0; {assume}",
+        counts=("table",),
+        lists=("table", "rows", "columns"),
+        has_sides=False,
+    )
+
+
+TESTS = {
+    "t": _T,
+    "correlation": Test(
+        "correlation",
+        "r, n",
+        "r ~ Correlation(n, rho)",
+        "rho ~ Density(((1 - rho)*(1 + rho))^(1/kappa - 1), -1, 1)",
+        "rho",
+        defaults="kappa = 1",
+        assume="kappa > 0",
+        other_scales=("1/3", "1/2", "1/sqrt(3)", "1/sqrt(27)"),
+    ),
+    "binomial": Test("binomial test", "k, n", "k ~ Binomial(n, theta)", "theta ~ Beta(a, b)", "theta", "p0", "p0 = 1/2, a = 1, b = 1"),
+    "regression": _REGRESSION,
+    "hyper-g": replace(
+        _REGRESSION,
+        title="linear regression, hyper-g prior",
+        prior="g ~ Density((1 + g)^(-a/2), 0, oo)",
+        defaults="a = 3",
+        other_scales=("4",),
+    ),
+    "anova": Test(
+        "one-way ANOVA",
+        "lists n, mean, sd",
+        f"sqrt(sum(n)/(prod(1 + g*n)*sum(n/(1 + g*n)))) * ({_squares('n/(1 + g*n)')}/{_squares('n')})^(-(sum(n) - 1)/2)",
+        "g ~ InverseGamma(1/2, scale^2/2)",
+        "g",
+        defaults="scale = 1/2",
+        assume="n >= 1; sd >= 0; count(n) >= 2; sum((n - 1)*sd^2) > 0",
+        counts=("n",),
+        lists=("n", "mean", "sd"),
+        has_sides=False,
+        other_scales=("sqrt(2)/2", "1"),
+    ),
+    "contingency-rows": _contingency("row totals fixed", f"{_EACH_ROW}/{_COLUMNS}", ""),
+    "contingency-joint": _contingency("grand total fixed", _JOINT, f"{_J}*(a - 1) + 1 > 0"),
+    "contingency-poisson": _contingency("no total fixed", f"{_JOINT}*{_POISSON}", f"{_J}*(a - 1) + 1 > 0; {_A} > {_D}"),
+    "meta-analysis": Test(
+        "random-effects meta-analysis",
+        "lists y, se; priors for mu, tau",
+        "y[1..k] ~ Normal(mu, sqrt(se^2 + tau^2))",
+        "",
+        "mu",
+        assume="se > 0",
+        lists=("y", "se"),
+    ),
+}
+
+
+def lookup(name: str, inputs: Collection[str] = ()) -> Test:
+    if name not in TESTS:
+        raise InputError(f"there is no test called {name!r}.{suggestion(name, TESTS)} There are {', '.join(TESTS)}.")
+    return _TWO_SAMPLES if name == "t" and ("n1" in inputs or "n2" in inputs) else TESTS[name]
+
+
+def as_test(specification: Specification, name: str, alternative: str = "two-sided", inputs: Collection[str] = ()) -> Specification:
+    """The specification with the test's model added. A prior that it has already replaces the test's."""
+    test = lookup(name, {*inputs, *specification.at})
+    if test is _TWO_SAMPLES and "n" in specification.at:
+        raise InputError("give n for one sample or paired samples, or n1 and n2 for two groups, but not both")
+    if alternative not in ALTERNATIVES:
+        raise InputError(f"the alternative is {', '.join(ALTERNATIVES)}, not {alternative!r}.{suggestion(str(alternative), ALTERNATIVES)}")
+    if alternative != "two-sided" and not test.has_sides:
+        raise InputError(f"the {name} test has no one-sided form")
+    prior = _with_default(specification.prior, test)
+    if not test.prior and not {"mu", "tau"} <= {n for statement in prior for n in statement.children[0].names() if statement.children}:
+        raise InputError(f"{name} needs priors for mu and tau, such as 'mu ~ Normal(0, 1); tau ~ Cauchy(0, 0.5); tau > 0', or 'tau = 0' for a fixed effect")
+    hypotheses = {label: tree(f"{test.parameter} {sign} {test.null}", name) for label, sign in (("H1", ALTERNATIVES[alternative]), ("H0", "="))}
+    for label in hypotheses.keys() & specification.hypotheses.keys():
+        raise InputError(f"the test brings its own {label}, so give your hypothesis another name")
+    positive = [f"{scale} > 0" for scale in ("scale",) if any(scale in statement.names() for statement in prior)]
+    return replace(
+        specification,
+        likelihood=trees(test.likelihood, name),
+        prior=prior,
+        assume=(*trees([test.assume, *positive], name), *specification.assume),
+        defaults=value_statements(test.defaults),
+        hypotheses={**hypotheses, **specification.hypotheses},
+        lists=test.lists,
+        counts=test.counts,
+        test=name,
+    )
+
+
+def _with_default(prior: tuple[Node, ...], test: Test) -> tuple[Node, ...]:
+    replaced = any(statement.kind == "draw" and test.parameter in statement.children[0].names() for statement in prior)
+    return prior if replaced else (*trees(test.prior, "the prior"), *prior)

@@ -1,0 +1,47 @@
+"""Reading and writing files, with errors that name the cause."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from symbayes.errors import InputError
+from symbayes.limits import MAX_TEXT
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    if not path.is_file():
+        raise InputError(f"{path} is not a file" if path.exists() else f"there is no file {path}")
+    try:
+        yield
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not in UTF-8. Save it with that encoding (in a spreadsheet: CSV UTF-8).") from None
+    except OSError as error:
+        raise InputError(f"{error.filename or path}: {error.strerror}") from None
+
+
+def read_text(path: Path) -> str:
+    with reading(path):
+        if path.stat().st_size > MAX_TEXT:
+            raise InputError(f"{path} is larger than the limit of {MAX_TEXT:,} bytes")
+        return path.read_text(encoding="utf-8-sig")
+
+
+@contextmanager
+def replacing(path: Path, source: Path | None = None) -> Iterator[Path]:
+    """A temporary path that takes the place of `path` only if the block succeeds."""
+    if source is not None and path.exists() and path.samefile(source):
+        raise InputError(f"the output would overwrite the input, {source}. Give it another name.")
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path} is not a file")
+    try:
+        with tempfile.TemporaryDirectory(dir=path.resolve().parent, prefix=".symbayes-") as folder:
+            draft = Path(folder, path.name)
+            yield draft
+            if path.exists():
+                draft.chmod(path.stat().st_mode)
+            os.replace(draft, path.resolve())
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror}") from None

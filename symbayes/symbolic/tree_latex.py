@@ -1,0 +1,115 @@
+"""What a user typed, set as mathematics without being rearranged."""
+
+import re
+
+from symbayes.symbolic.functions import SPECIAL
+from symbayes.symbolic.latex import RELATIONS, name
+from symbayes.syntax import Node
+from symbayes.syntax.writer import needs_brackets
+
+_WORDS = {"iff": r"\iff", "implies": r"\implies", "or": r"\;\text{or}\;", "and": r"\;\text{and}\;", "draw": r"\sim", "member": r"\in"}
+_TEMPLATES = {
+    **{function.__name__: function.template for function in SPECIAL},
+    "sqrt": r"\sqrt{{{0}}}",
+    "abs": r"\left|{0}\right|",
+    "floor": r"\left\lfloor {0} \right\rfloor",
+    "binomial": r"\binom{{{0}}}{{{1}}}",
+    "gamma": r"\Gamma\!\left({0}\right)",
+    "beta": r"\mathrm{{B}}\!\left({0}, {1}\right)",
+    "indicator": r"\mathbf{{1}}\!\left[{0}\right]",
+    "integral": r"\int_{{{2}}}^{{{3}}} {0} \, d{1}",
+    "limit": r"\lim_{{{1} \to {2}}} {0}",
+    "prior": r"\Pr\!\left({0}\right)",
+    "posterior": r"\Pr\!\left({0} \mid \text{{data}}\right)",
+    "posterior_mean": r"\mathrm{{E}}\!\left[{0} \mid \text{{data}}\right]",
+    "risk": r"R\!\left({0}\right)",
+}
+
+
+def tree_latex(node: Node) -> str:
+    return " ".join(tree_chunks(node))
+
+
+def tree_chunks(node: Node) -> list[str]:
+    """The LaTeX in pieces, between which a line may break."""
+    if node.kind in ("sum", "relation", "block", *_WORDS):
+        joints = [RELATIONS.get(op, op) for op in node.operators] or [_WORDS.get(node.kind, "")] * (len(node.children) - 1)
+        chunks = _child(node, 0)
+        for position, joint in enumerate(joints, 1):
+            first, *rest = _child(node, position)
+            chunks = [*chunks[:-1], chunks[-1] + r";\;" * (node.kind == "block"), f"{{}}{joint} {first}" if joint else first, *rest]
+        return chunks
+    return [_whole(node)]
+
+
+def _child(parent: Node, position: int) -> list[str]:
+    child = parent.children[position]
+    return [rf"\left({tree_latex(child)}\right)"] if needs_brackets(parent, position) else tree_chunks(child)
+
+
+def _whole(node: Node) -> str:
+    def part(position: int) -> str:
+        return " ".join(_child(node, position))
+
+    parts = [tree_latex(child) for child in node.children] if node.kind not in ("product", "power", "sign", "negation") else []
+    match node.kind:
+        case "number":
+            return re.sub(r"[eE]\+?(-?)0*(\d+)", r" \\times 10^{\1\2}", node.text)
+        case "name":
+            return r"\infty" if node.text == "oo" else name(node.text)
+        case "sample":
+            return rf"{name(node.text, '1')}, \ldots, {name(node.text, parts[1])}"
+        case "list" | "set":
+            return (r"\left({}\right)" if node.kind == "list" else r"\left\{{{}\right\}}").format(", ".join(_abridged(parts)))
+        case "table":
+            pairs = [rf"{key}\colon {value}" for key, value in zip(parts[::2], parts[1::2], strict=True)]
+            return rf"\left\{{{', '.join(_abridged(pairs))}\right\}}"
+        case "negation" | "sign":
+            return (r"\text{not }" if node.kind == "negation" else node.operators[0]) + part(0)
+        case "power":
+            base = part(0)
+            return (rf"\left({base}\right)" if "^" in base and not base.endswith(r"\right)") else base) + f"^{{{tree_latex(node.children[1])}}}"
+        case "product":
+            return _product(node)
+        case "call":
+            return _call(node, parts)
+    return r"\ldots"
+
+
+def _abridged(parts: list[str]) -> list[str]:
+    return parts if len(parts) <= 10 else [*parts[:4], r"\ldots", parts[-1]]
+
+
+def _product(node: Node) -> str:
+    def row(positions: list[int]) -> str:
+        if len(positions) == 1 and "/" in node.operators:
+            return tree_latex(node.children[positions[0]])
+        factors = [" ".join(_child(node, position)) for position in positions]
+        factors = [rf"\left({f}\right)" if i and f.startswith("-") else f for i, f in enumerate(factors)]
+        spelled = [f[0].isdigit() or f[0] == "." or f.startswith((r"\frac", r"\math", r"\oper")) for f in factors]
+        return "".join(("" if not i else r" \cdot " if spelled[i] else r" \, ") + f for i, f in enumerate(factors))
+
+    below = [i for i, operator in enumerate(node.operators, 1) if operator == "/"]
+    above = row([i for i in range(len(node.children)) if i not in below])
+    return rf"\frac{{{above}}}{{{row(below)}}}" if below else above
+
+
+def _call(node: Node, parts: list[str]) -> str:
+    word = node.text
+    template = _TEMPLATES.get(word, "")
+    if template and len(set(re.findall(r"(?<!\{)(?:\{\{)*\{(\d)\}", template))) == len(parts):
+        if word in ("integral", "limit") and node.children[0].kind == "sum":
+            parts[0] = rf"\left({parts[0]}\right)"
+        return template.format(*parts)
+    if word == "factorial" and len(parts) == 1:
+        return f"{parts[0]}!" if not node.children[0].children else rf"\left({parts[0]}\right)!"
+    if word in ("sup", "inf") and parts:
+        return rf"\{word}{'_{' + ', '.join(parts[1:]) + '}' if parts[1:] else ''} \left[{parts[0]}\right]"
+    if word == "at" and parts:
+        return rf"\left.{parts[0]}\right|_{{{', '.join(parts[1:])}}}"
+    if word == "sum" and len(parts) == 4:
+        return rf"\sum_{{{parts[1]} = {parts[2]}}}^{{{parts[3]}}} \left[{parts[0]}\right]"
+    plain = name(word)
+    spaced = r"\ ".join(word.split("_"))
+    head = rf"\mathrm{{{spaced}}}" if word.isascii() and r"\mathit" in plain else plain
+    return rf"{head}\!\left({', '.join(_abridged(parts))}\right)"
