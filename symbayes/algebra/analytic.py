@@ -9,12 +9,12 @@ from sympy import Expr, S, log
 from symbayes.algebra.calculus import DERIVATIVES, end_value, slope
 from symbayes.algebra.facts import Facts, is_constant
 from symbayes.algebra.prover import Proof, impossible
-from symbayes.algebra.solve import bounds
-from symbayes.algebra.witness import Point
+from symbayes.algebra.solve import bounds, solved
+from symbayes.algebra.witness import Point, Witnesses
 from symbayes.errors import Unsupported
 from symbayes.limits import time_limit
 from symbayes.numeric.digits import constant_signs
-from symbayes.symbolic.functions import Supremum
+from symbayes.symbolic.functions import Special, Supremum, indicator
 from symbayes.symbolic.layout import balanced
 from symbayes.symbolic.logic import (
     NEGATIVE,
@@ -27,7 +27,10 @@ from symbayes.symbolic.logic import (
     Relation,
     all_of,
     conjuncts,
+    disjuncts,
     implies,
+    mapped,
+    relations,
     symbols_of,
     times,
     within,
@@ -40,16 +43,25 @@ _ANCHORS = (S.Zero, S.One, S.Half)  # where inequalities are usually tight
 
 def impossible_by_calculus(propositions: Sequence[Proposition], facts: Facts, relied: list[str], depth: int = 3) -> Proof | Point | None:
     """Like `impossible`, but where that fails, it tries again with what derivatives show about one relation."""
-    outcome = impossible(propositions, facts, rounds=60 if depth == 3 else 2)
-    if outcome is not None or not depth:
-        return outcome
     parts = conjuncts(facts.settle(all_of(propositions)))
-    for choice in (p for p in parts if isinstance(p, Junction) and len(p.parts) <= 4):
-        cases = [impossible_by_calculus([*(p for p in parts if p is not choice), part], facts, relied, depth) for part in choice.parts]
-        proofs = [case for case in cases if isinstance(case, Proof)]
-        if len(proofs) == len(cases):
-            return Proof(steps=tuple((part.negated(), proof) for part, proof in zip(choice.parts, proofs, strict=True)))
-        return next((case for case in cases if isinstance(case, dict)), None)
+    special = any(S(r.difference).has(Special, sympy.exp, log, sympy.gamma) and symbols_of(r) for p in parts for r in relations(p))
+    separate = special and len(parts) == 1 and 1 < len(disjuncts(parts[0])) <= 8  # each part of a claim has its own facts
+    if not separate and ((outcome := impossible(propositions, facts, rounds=60 if depth == 3 else 2)) is not None or not depth):
+        return outcome
+    if options := disjuncts(parts[0]) if separate else _cases(parts, facts):
+        steps = []
+        for case in options:
+            known = facts.given(case, *(p for p in parts if isinstance(p, Relation) and _is_plain(p)))
+            pinned = {x: S(k) for x in symbols_of(case) for k in (0, 1) if known.zero(x - k)}
+            rest = [mapped(p, lambda side, k=known, pins=pinned: k.resolve(replace(side, pins))) for p in parts if not _is_plain(p) and case not in disjuncts(p)]  # type: ignore[misc]
+            plain = [p for p in parts if _is_plain(p) and case not in disjuncts(p)]
+            outcome = impossible_by_calculus([*rest, *plain, case], facts.given(*filter(_is_plain, conjuncts(case))), relied, depth)
+            if isinstance(outcome, dict):  # it must name every unknown, and not only those of this case
+                return Witnesses(all_of([*propositions, *facts.holding]), facts).confirmed(outcome) or impossible(propositions, facts)
+            if outcome is None:
+                return impossible(propositions, facts) if separate else None
+            steps.append((case.negated(), outcome))
+        return Proof(notes=("The claim could fail only in one of these cases, and none of them is possible",), steps=tuple(steps))
     for target in (p for p in parts if isinstance(p, Relation) and not S(p.difference).is_rational_function()):
         known = facts.given(*(p for p in parts if p is not target))
         for x in sorted(symbols_of(target), key=str)[:3]:
@@ -57,6 +69,20 @@ def impossible_by_calculus(propositions: Sequence[Proposition], facts: Facts, re
                 if proof := _along(target, x, known, relied, depth):
                     return proof
     return None
+
+
+def _is_plain(proposition: Proposition) -> bool:
+    return not any(S(r.difference).has(sympy.Function, sympy.Min, sympy.Max) for r in relations(proposition))
+
+
+def _cases(parts: Sequence[Proposition], facts: Facts) -> Sequence[Proposition]:
+    """The sides of a kink inside a function, or else the alternatives of a short disjunction."""
+    rough = (node for p in parts for r in relations(p) for node in S(r.difference).atoms(sympy.Abs, sympy.Min, sympy.Max, indicator))
+    for node in sorted(rough, key=sympy.default_sort_key):
+        edge = Relation(node.args[0] - node.args[1], POSITIVE) if isinstance(node, sympy.Min | sympy.Max) else Relation(node.args[0], int(node.args[1]) if node.args[1:] else POSITIVE)
+        if _is_plain(edge) and facts.settle(edge) == edge and not {edge, edge.negated()} & set(facts.holding):
+            return [edge, edge.negated()]
+    return next((p.parts for p in parts if isinstance(p, Junction) and len(p.parts) <= 4), ())
 
 
 def _along(target: Relation, x: Expr, facts: Facts, relied: list[str], depth: int) -> Proof | None:
@@ -70,7 +96,9 @@ def _along(target: Relation, x: Expr, facts: Facts, relied: list[str], depth: in
         if not is_smooth(form, x, inside):
             continue
         with suppress(Unsupported):
-            for anchor in [low, high, *(a for a in _ANCHORS if others.positive(a - low, high - a) and others.zero(replace(form, {x: a})))]:
+            turn = solved(slope(form, x, inside), x, inside)
+            inner = [*(turn or ())[:1], *(a for a in _ANCHORS if others.zero(replace(form, {x: a})))]
+            for anchor in [*(a for a in inner if others.positive(a - low, high - a)), low, high]:
                 if steps := _from_anchor(form, x, anchor, (low, high), others, relied, depth):
                     link = all_of(implies(Relation(form, s), Relation(target.difference, s)) for s in (NEGATIVE, ZERO, POSITIVE))
                     ends = [_at_end(target, x, end) for end in {low, high, anchor} if not end.is_infinite]

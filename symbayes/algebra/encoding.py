@@ -67,6 +67,10 @@ class Encoding:
     def problem(self) -> Problem:
         return Problem(self.polynomials, self.clauses)
 
+    @property
+    def has_lemmas(self) -> bool:
+        return any(self.reasons)
+
     def index(self, polynomial: Polynomial) -> int:
         key = str(polynomial)
         if key not in self._indices:

@@ -99,7 +99,7 @@ def _power(value: Expr, base: Expr, exponent: Expr, forms: NormalForms) -> Propo
 
 
 def _enclosure(value: Expr, meaning: Expr, bits: int) -> Iterator[Lemma]:
-    with suppress(Unsupported), ctx.workprec(bits + 36):
+    with suppress(Unsupported), ctx.workprec((64 if bits < 64 else 84) if meaning.has(fn.Supremum) else bits + 36):
         ball = arb(Balls().value(meaning, {}))
         if ball.is_finite() and (ball.is_zero() or abs(ball.abs_upper().log()) < 20_000):
             with ctx.workprec(bits):

@@ -172,8 +172,11 @@ def _shift(facts: Facts, x: Expr) -> int:
 
 
 def _gamma(facts: Facts, x: Expr) -> Expr | None:
-    step = _shift(facts, x)
-    return {0: None, 1: fn.call(gamma, x + 1) / x, -1: (x - 1) * fn.call(gamma, x - 1) if step else None}[step]
+    if step := _shift(facts, x):
+        return fn.call(gamma, x + 1) / x if step > 0 else (x - 1) * fn.call(gamma, x - 1)
+    if x.free_symbols and facts.positive(x) and x.as_coeff_Add()[1].as_content_primitive()[0].is_even:  # Legendre's duplication
+        return power(2, x - 1) * gamma(x / 2) * gamma(x / 2 + fn.HALF) / sympy.sqrt(sympy.pi)
+    return None
 
 
 def _binomial(facts: Facts, n: Expr, k: Expr) -> Expr | None:
@@ -240,7 +243,7 @@ def _hyp2f1(facts: Facts, a: Expr, b: Expr, c: Expr, z: Expr) -> Expr | None:
     return S.One if z == 0 else fn.hyp2f1(b, a, c, z) if _key(b) < _key(a) else None
 
 
-_GAMMA, _NORMAL = "the recurrence of the gamma function", "the symmetry of the normal distribution function"
+_GAMMA, _NORMAL = "the recurrence and duplication formulas of the gamma function", "the symmetry of the normal distribution function"
 _IDENTITIES: dict[Any, tuple[str, Callable[..., Expr | None]]] = {
     gamma: (_GAMMA, _gamma),
     sympy.factorial: (_GAMMA, lambda _, n: fn.call(gamma, n + 1)),

@@ -9,7 +9,7 @@ from sympy import Add, Expr, Mul, S, exp, log
 
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.rational import factored, factors, polynomial_in
-from symbayes.symbolic.functions import Held, indicator
+from symbayes.symbolic.functions import Held, beta, indicator
 from symbayes.symbolic.logic import NONNEGATIVE, NONPOSITIVE, ZERO, within
 from symbayes.symbolic.values import power
 
@@ -50,9 +50,9 @@ def _split(expr: Expr, outer: Expr, facts: Facts, deep: Expr | None) -> Iterator
     elif isinstance(expr, sympy.beta) and 1 in expr.args:
         yield from _split(1 / Mul(*expr.args), outer, facts, deep)
     elif isinstance(expr, sympy.beta):
-        yield expr.func(*sorted(expr.args, key=sympy.default_sort_key)) if expr.args[0].is_Atom and expr.args[1].is_Atom else expr, outer
+        yield (beta(*sorted(expr.args, key=str)) if all(arg.is_Symbol for arg in expr.args) else expr), outer
     elif expr.is_Mul:
-        yield from _product([(factor, 1) for factor in expr.args], expr, outer, facts, deep)
+        yield from _product([(factor, 1) for factor in expr.args], outer, facts, deep)
     elif expr.is_Add and _worth_factorising(expr, outer, deep):
         constant, parts = factors(expr)
         varying = [count for base, count in parts if deep is not None and base.has(deep)]
@@ -61,7 +61,7 @@ def _split(expr: Expr, outer: Expr, facts: Facts, deep: Expr | None) -> Iterator
         elif len(parts) == 1 and parts[0][1] == 1 and abs(constant) == 1:
             yield from _oriented(shortest(expr), outer, facts)
         else:
-            yield from _product([(constant, 1), *parts], expr, outer, facts, deep, irreducible=True)
+            yield from _product([(constant, 1), *parts], outer, facts, deep, irreducible=True)
     elif expr.is_Add:
         yield from _oriented(expr, outer, facts)
     else:
@@ -85,24 +85,24 @@ def _oriented(expr: Expr, outer: Expr, facts: Facts) -> Iterator[tuple[Expr, Exp
 
 
 def _product(
-    parts: list[tuple[Expr, int]], whole: Expr, outer: Expr, facts: Facts, deep: Expr | None, irreducible: bool = False
+    parts: list[tuple[Expr, int]], outer: Expr, facts: Facts, deep: Expr | None, irreducible: bool = False
 ) -> Iterator[tuple[Expr, Expr]]:
     """A fractional power passes only to factors whose sign is known; the rest stay together."""
     rest = []
     for base, count in parts:
         signs = NONNEGATIVE if outer.is_Integer else facts.sign(base)
         if not within(signs, NONNEGATIVE) and within(signs, NONPOSITIVE):
-            base, signs = -base, NONNEGATIVE
             rest.append(S.NegativeOne**count)
-        if not within(signs, NONNEGATIVE):
+            yield (-base, _times(S(count), outer)) if not base.is_Pow else (-base.base, _times(base.exp * count, outer))
+        elif not within(signs, NONNEGATIVE):
             rest.append(base**count)
         elif irreducible and base.is_Add:
             yield from _oriented(base, _times(S(count), outer), facts)
         else:
             yield from _split(base, _times(S(count), outer), facts, deep)
     remainder = Mul(*rest)
-    if remainder.is_Pow and remainder != whole:
-        yield from _split(remainder, outer, facts, deep)
+    if remainder.is_Pow and remainder.exp.is_even:
+        yield sympy.Abs(remainder.base), _times(remainder.exp, outer)
     elif remainder != 1:
         yield remainder, outer
 

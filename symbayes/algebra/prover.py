@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import product
 
 from sympy import Function, S
 
@@ -48,18 +49,20 @@ def impossible(propositions: Sequence[Proposition], facts: Facts, rounds: int = 
     if rounds and (point := witnesses.search(2)) is not None:
         return point
     facts = facts.given(*(p for p in conjuncts(whole) if isinstance(p, Relation) and S(p.difference).is_polynomial() and not S(p.difference).has(Function)))
-    restated, notes = with_averages(whole, facts)
     hint = None
-    for thorough in (False, True):
-        with suppress(Unsupported), time_limit(max(min(_SLICE, seconds_left()), seconds_left() / 3 if seconds_left() < 1e9 else 0)):
+    for (restated, notes), thorough in product(dict.fromkeys([with_averages(whole, facts), (whole, ())]), (False, True)):
+        with suppress(Unsupported), time_limit(max(_SLICE, min(seconds_left(), 1e6) / 3)):
             encoding = Encoding([restated], facts, thorough)
-            if thorough and not encoding.forms.arguments:
-                break
+            if thorough and not encoding.has_lemmas:
+                continue
             search = Search(encoding)
             certificate = search.certificate()
             if certificate is not None and checker.accepts(encoding.problem, certificate):
                 return Proof(encoding, certificate, notes)
-            if search.point is not None:
+            if search.point is not None and notes:  # the blocks may hide detail, but more often the claim is false
+                if (point := witnesses.search(min(rounds, 12))) is not None:
+                    return point
+            elif search.point is not None:
                 hint = {encoding.forms.meaning(v): x for v, x in zip(encoding.variables, search.point, strict=False)}
                 if (point := witnesses.confirmed(hint)) is not None:
                     return witnesses.tidied(point)

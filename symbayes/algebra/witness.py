@@ -196,6 +196,12 @@ class Witnesses:
 
     def _simplest(self, values: dict[Expr, fmpq], simplify: bool = True) -> Point | None:
         found = dict(values)
+        for total in self.totals * simplify:
+            for most in (1, 2, 2, 2, 3, 3, 3, 3, 5, 5, 5, 5, 9, 9, 9, 9):
+                trial = self._rescaled(found | {u: fmpq(self.random.randint(1, most)) for u in total})
+                if not any(self._cost(clause, trial) for clause in self.clauses):
+                    found = trial
+                    break
         for unknown in self.unknowns[: 40 * simplify]:
             now = Fraction(int(found[unknown].p), int(found[unknown].q))
             rounded = [fmpq(*now.limit_denominator(10**power).as_integer_ratio()) for power in (0, 1, 2, 3, 6, 12)]

@@ -90,7 +90,7 @@ class UnknownPrior:
         for case in (cuts[0], cuts[0].negated()) if cuts else ():
             yield from self._cells([*cell, case], bodies, assumed, facts.given(case))
 
-    def extremes(self, expr: Expr, block: Block, facts: Facts) -> Cases:
+    def extremes(self, expr: Expr, block: Block, facts: Facts, noted: bool = True) -> Cases:
         """The supremum of `expr` over the block, or over a set that holds it."""
         results: list[tuple[Proposition, list[Expr]]] = [(TRUE, [])]
         for cell in block.cells:
@@ -99,7 +99,7 @@ class UnknownPrior:
             if rest or not facts.holds(all_of(room)) or expr.has(AppliedUndef):
                 raise Unsupported("a hypothesis is not an interval with known ends, or the likelihood is arbitrary")
             found = [(TRUE, replace(expr, {self.x: low}), low)] if low == high else [(e.guard, e.value, e.place) for e in supremum(expr, self.x, low, high, facts, self.scope.record.relied)]
-            self.scope.record.attained += [(self.x, place, value) for _, value, place in found if len(found) == 1]
+            self.scope.record.attained += [(self.x, place, value) for _, value, place in found if noted and len(found) == 1]
             results = [(all_of([guard, more]), [*tops, top]) for guard, tops in results for more, top, _ in found]
         return [(guard, call(sympy.Max, *tops)) for guard, tops in results if not facts.fails(guard)]
 
@@ -108,7 +108,7 @@ class UnknownPrior:
         found: dict[Expr, Expr] = defaultdict(lambda: S.Zero)
         for term in Add.make_args(sympy.expand_mul(body) if body.has(AppliedUndef) or body.is_polynomial(self.x) else body):
             constant, varying = term.as_independent(self.x, as_Add=False)
-            found[varying] += constant
+            found[varying or S.One] += constant
         return found
 
 
@@ -170,7 +170,7 @@ def _about_means(prior: UnknownPrior, block: Block, means: dict[Expr, Expr]) -> 
     for (body, terms), side in product(mixtures.items(), (1, -1)):
         value = Add(*(c * means[shape] for shape, c in terms.items()))
         with suppress(Unsupported):
-            tops = prior.extremes(side * body, block, prior.facts)
+            tops = prior.extremes(side * body, block, prior.facts, noted=False)
             yield all_of(implies(guard, compare(side * value, "<=", top)) for guard, top in tops if not is_infinite(top))
 
 
@@ -210,7 +210,7 @@ def class_supremum(expr: Expr, facts: Facts, scope: Scope) -> Cases:
         mean = sympy.Dummy("mean", real=True)
         shapes += [(mean, shape, block) for shape in own]
         for node, body in zip(prior.nodes, block.bodies, strict=True):
-            totals[node] += mass * Add(*(c * (1 if shape == 1 else mean) for shape, c in prior.terms(body).items()))
+            totals[node] += mass / Add(*masses) * Add(*(c * (1 if shape == 1 else mean) for shape, c in prior.terms(body).items()))
     return _over_block_means(_cancelled(replace(expr, totals)), masses, shapes, prior)
 
 

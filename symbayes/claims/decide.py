@@ -36,7 +36,7 @@ from symbayes.symbolic.logic import (
     symbols_of,
     unknowns_of,
 )
-from symbayes.symbolic.text import text
+from symbayes.symbolic.text import shown, text
 from symbayes.symbolic.values import Values, replace
 from symbayes.syntax import Node
 
@@ -202,13 +202,14 @@ def _compared(statement: Statement, point: Point) -> Iterator[tuple[Node, str]]:
     centre = {x: digits.value for x, digits in statement.rounded.items()}
     count = max([10, *(len(rounding.number.text) + 2 for rounding in statement.roundings)])
     for node, cases in dict(statement.sides[:6]).items():
-        if printed(node) or (node.kind == "name" and node.text == "oo"):
+        if printed(node) or not (node.names() - {"oo"} or any(part.kind in ("call", "power") for part in node.walk())) or (point and node.kind == "name"):
             continue
         for guard, value in cases:
             value = _at(value, centre | point)
             if is_constant(value) and constants_settled(mapped(guard, lambda side: _at(side, centre | point))) == TRUE:
                 with suppress(SymbayesError), time_limit(5):
-                    yield statement.scope.record.as_typed(node), text(value) if value.is_infinite or (value.is_Integer and abs(value) < 10**count) else digits(value, {}, 8 if value.has(Supremum) else count).value
+                    short = value.is_infinite or (value.is_Rational and (value * 10**count).is_Integer and abs(value) < 10**count)
+                    yield statement.scope.record.as_typed(node), shown(value, decimal=True) if short else digits(value, {}, 8 if value.has(Supremum) else count).value
 
 
 def _at(expr: Expr, point: Point) -> Expr:

@@ -27,7 +27,7 @@ from symbayes.model.reader import LOGICAL, arguments
 from symbayes.model.specification import Setting, at_values
 from symbayes.model.values import Printed, printed
 from symbayes.symbolic import logic
-from symbayes.symbolic.functions import Special, symbol
+from symbayes.symbolic.functions import Special, indicator, symbol
 from symbayes.symbolic.logic import (
     FALSE,
     NONNEGATIVE,
@@ -205,11 +205,13 @@ class Statement:
             start, stop = interval(x, allowed, facts)
             guard, expr = finite_case(cases)
             inside = facts.between(x, start, stop)
-            if not follows(guard, inside.given(*allowed)) or not is_smooth(inside.resolve(expr), x, inside):
-                raise Unsupported("the expression may be infinite or may jump inside the range")
+            if not follows(guard, facts.given(*allowed)):
+                raise Unsupported("the expression may be infinite inside the range")
             if whole and expr.has(sympy.gamma, sympy.beta, sympy.binomial, sympy.factorial, Special):
                 step = all_of(mapped(p, lambda side, k=k: replace(side, {x: low + k})) for p in allowed for k in (0, 1))  # type: ignore[misc]
                 return implies(step, compare(replace(expr, {x: low + 1}), ">", replace(expr, {x: low})))
+            if not is_smooth(inside.resolve(expr), x, inside) or expr.has(indicator, sympy.floor):
+                raise Unsupported("the expression may jump inside the range")
             change = slope(inside.resolve(expr), x, inside)
             scope.record.relied.append(DERIVATIVES)
             where = all_of([compare(low, "<", high), *Facts().between(low, start, stop).holding, *Facts().between(high, start, stop).holding])

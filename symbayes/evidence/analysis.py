@@ -11,6 +11,7 @@ from symbayes.algebra.solve import bounds
 from symbayes.errors import InputError, Undefined, suggestion
 from symbayes.evidence.restricted import Restricted, restricted
 from symbayes.evidence.validity import require_throughout
+from symbayes.integrate.integral import integral
 from symbayes.integrate.measure import Piece, integrate
 from symbayes.integrate.samples import sufficient
 from symbayes.integrate.work import Step, Work
@@ -18,7 +19,7 @@ from symbayes.model.hypothesis import Hypothesis
 from symbayes.model.laws import Condition
 from symbayes.model.reader import indicator_of
 from symbayes.model.specification import Setting, enforce
-from symbayes.symbolic.functions import replicated
+from symbayes.symbolic.functions import Integral, replicated
 from symbayes.symbolic.logic import (
     NONZERO,
     TRUE,
@@ -185,9 +186,12 @@ class Analysis:
         self._require_integers(likelihood.integers, piece)
         gates = Mul(*(replicated(gate, 1) if free_samples(gate) else gate for gate in map(indicator_of, support)))
         body = replace(likelihood.density, piece.points) if gates != 0 else S.Zero
-        if not piece.laws and not likelihood.lengths:
+        if not piece.laws and not likelihood.lengths and not body.has(Integral):
             return gates * body, piece.facts
         facts = piece.facts.given(*(c.holds for c in [*ranges, *self.work.conditions]), *assumed)
+        work = changed(self.work, facts=facts, outer=frozenset(piece.laws))
+        body = replace(body, {node: integral(*node.args, work) for node in body.atoms(Integral)})  # a user's density's total
+        facts = facts.given(*(c.holds for c in work.conditions))
         body, inherited = sufficient(body, facts.given(*support))
         return sufficient(gates, facts)[0] * body, facts.given(*inherited)
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -24,7 +24,7 @@ from symbayes.numeric.balls import Balls, signs_of
 from symbayes.numeric.digits import Digits, constant_signs, digits
 from symbayes.numeric.exact import rational, with_rationals
 from symbayes.symbolic.functions import Binder, Expectation, Held, Integral, Sum
-from symbayes.symbolic.logic import TRUE, ZERO, Relation, all_of, rewritten, settled, symbols_of
+from symbayes.symbolic.logic import ANY, TRUE, ZERO, Relation, all_of, rewritten, settled, symbols_of
 from symbayes.symbolic.values import Values, substitute
 
 
@@ -79,7 +79,14 @@ class Comparison:
     @cached_property
     def conditions(self) -> list[Condition]:
         """Those that the others do not imply."""
-        kept = [c for c in {c.holds: c for c in self.all_conditions}.values() if symbols_of(c.holds)]
+        merged: dict[Any, Condition] = {}
+        for condition in (c for c in self.all_conditions if symbols_of(c.holds)):
+            if isinstance(new := condition.holds, Relation):
+                old = merged.get((new.left, new.right), condition).holds
+                merged[new.left, new.right] = replace(condition, holds=replace(new, signs=new.signs & getattr(old, "signs", ANY)))
+            else:
+                merged[new] = condition
+        kept = list(merged.values())
         for condition in reversed(kept[:40]):
             others = [c for c in kept if c is not condition]
             if Facts([c.holds for c in others], self.analysis.integers).holds(condition.holds):

@@ -12,6 +12,7 @@ from symbayes.errors import Unsupported
 from symbayes.evidence.analysis import Analysis
 from symbayes.evidence.restricted import natural_range
 from symbayes.integrate.ranges import tightest
+from symbayes.model.distributions import FAMILIES
 from symbayes.model.hypothesis import Hypothesis, cells
 from symbayes.model.laws import Law, law_cdf, named
 from symbayes.symbolic.functions import HALF, Phi, call, indicator, total, upper_tail
@@ -65,7 +66,8 @@ def p_value(analysis: Analysis, null: Hypothesis, other: Hypothesis | None) -> E
         there, known = law.changed(lambda part: replace(part, {parameter: at})), analysis.work.facts
         if upward != (direction > 0):
             return known.resolve(law_cdf(there, statistic))
-        return upper_tail(known.resolve(law_cdf(there, statistic - int(law.kind == "discrete"))))
+        observed = FAMILIES[law.family].density(statistic, *there.arguments) if law.kind == "discrete" else 0
+        return upper_tail(known.resolve(law_cdf(there, statistic))) + observed
 
     if len(spans) == 1 and other is not None:
         ((low, high),), rival = spans, _spans(other, parameter, whole, facts)

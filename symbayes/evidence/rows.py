@@ -32,6 +32,10 @@ def log_bf_rows(factor: "BayesFactor", values: Mapping[str, Any], keep_going: bo
     """Stops at the first row that has no value, unless `keep_going`."""
     arrays = {python_name(name): _floats(name, value) for name, value in values.items()}
     lists = factor.comparison.setting.reader.lists & arrays.keys()
+    for x, laws in factor.comparison.setting.likelihood.laws.items():
+        for name in {s.name for law in laws for s in law.free_symbols} & arrays.keys() - lists:
+            if x.name in lists and arrays[name].ndim and arrays[name].shape == arrays[x.name].shape:
+                raise InputError(f"{name} could be one value for each {x}, or one for each row. For the first, write {name}[1..n] in the model.")
     if long := {name: arrays.pop(name) for name in lists if arrays[name].ndim == 1 and arrays[name].size > _LONGEST_LIST}:
         factor = factor.given(value_statements(long))
     shapes = {name: np.atleast_1d(arrays[name]).shape[-2 if name == "table" else -1 :] for name in lists - long.keys()}

@@ -14,10 +14,10 @@ from symbayes.integrate.kernel import Kernel, kernel_of
 from symbayes.integrate.leftover import leftover
 from symbayes.integrate.ranges import gate, gates, kinks, tightest
 from symbayes.integrate.rules import RULES
-from symbayes.integrate.rules.ordered import finite_sum_suits
+from symbayes.integrate.rules.ordered import as_own_distribution, finite_sum_suits
 from symbayes.integrate.work import Step, Work
 from symbayes.limits import checkpoint
-from symbayes.symbolic.functions import Integral, Sum, call, symbol
+from symbayes.symbolic.functions import Integral, Reduction, Sum, call, symbol
 from symbayes.symbolic.logic import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, ZERO, Relation, all_of
 from symbayes.symbolic.text import text
 from symbayes.symbolic.values import power, rebuilt, replace
@@ -48,7 +48,8 @@ def integral(integrand: Expr, x: Expr, low: Expr, high: Expr, work: Work, change
     body = inner.facts.resolve(body * Mul(*map(gate, unsolved)))
     if body == 0:
         return S.Zero
-    if (kink := next(kinks(body, x, inner.facts), None)) is not None:
+    if (kink := next((k for k in kinks(body, x, inner.facts) if k not in work.cuts), None)) is not None:
+        work = changed(work, cuts=work.cuts | {kink})
         halves = [Relation(kink, side) for side in (NEGATIVE, POSITIVE)]
         parts = (integral(inner.facts.given(half).resolve(body) * gate(half), x, low, high, work, changes) for half in halves)
         return outside * Add(*parts)
@@ -70,6 +71,12 @@ def _beyond(x: Expr, end: Expr, is_low: bool) -> list[tuple[Expr, Expr]]:
 def _closed(kernel: Kernel, inner: Work, work: Work, changes: int) -> Expr | None:
     x, low, high = kernel.x, kernel.low, kernel.high
     mark = len(work.log)
+    u = _fresh(kernel)
+    for body, function, start, stop in as_own_distribution(kernel, u, inner):
+        work.log.append(Step(f"put {u.name} = {text(function)}"))
+        if not (value := integral(body, u, start, stop, work, 0)).has(Integral):
+            return value
+        del work.log[mark:]
     for rule in RULES:
         if fit := rule(kernel, changed(inner, outer=inner.outer | {x})):
             work.recall()
@@ -126,12 +133,12 @@ def _expanded(kernel: Kernel, inner: Work, work: Work, changes: int) -> Iterator
         if count == 1 and finite_sum_suits(base, work) and not any(shape.has(x) for shape in base.args[:2]):
             first, count = base.args[0], base.args[0] + base.args[1] - 1
             left, right = base.args[2], 1 - base.args[2]
-        elif base.is_Add and not _is_an_end(base, kernel) and inner.facts.is_integer(count) and inner.facts.nonnegative(count) and work.affords(count):
+        elif base.is_Add and base.has(x) and not _is_an_end(base, kernel) and inner.facts.is_integer(count) and inner.facts.nonnegative(count) and work.affords(count):
             first, (left, right) = S.Zero, _two_terms(base, kernel)
         else:
             continue
         sign, left = (S.NegativeOne**j, -left) if not inner.facts.nonnegative(left) else (S.One, left)
-        if inner.facts.nonnegative(left, right):
+        if inner.facts.nonnegative(left, right) and 0 not in (left, right):
             term = sign * call(sympy.binomial, count, j) * power(left, j) * power(right, count - j)
             work.log.append(Step("the binomial theorem", factor, Sum(term, j, first, count)))
             yield _summed(term * body / factor, j, first, count, kernel, work, changes)
@@ -163,7 +170,7 @@ def _fresh(kernel: Kernel) -> Expr:
 
 def _substituted(kernel: Kernel, inner: Work, work: Work, changes: int) -> Iterator[Expr]:
     """A change of variable u = (line)^p, exp(c*x) or log(x), suggested by what the integrand holds."""
-    if not changes or kernel.body.has(Integral, Sum):
+    if not changes or any(node.has(kernel.x) for node in kernel.body.atoms(Integral, Sum, Reduction)):
         return
     x, u = kernel.x, _fresh(kernel)
     for forward, backward, rising in _changes_of_variable(kernel, u, inner):
@@ -193,7 +200,7 @@ def _changes_of_variable(kernel: Kernel, u: Expr, work: Work) -> Iterator[tuple[
             yield exp(line[1] * x), log(u) / line[1], rising
         elif work.facts.positive(base) and isinstance(node, log):
             yield node, (exp(u) - line[0]) / line[1], rising
-        elif work.facts.positive(base) and (work.facts.positive(count) or work.facts.positive(-count)):
+        elif work.facts.positive(base) and (work.facts.positive(-count) or work.suppose(count)):
             yield node, (power(u, 1 / count) - line[0]) / line[1], rising == work.facts.positive(count)
 
 

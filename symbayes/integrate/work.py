@@ -46,6 +46,7 @@ class Work:
     facts: Facts
     generic: bool = False
     outer: frozenset[Expr] = frozenset()
+    cuts: frozenset[Expr] = frozenset()  # where the range has been split already
     log: list[Step | Condition | Provisional] = field(default_factory=list)
 
     def given(self, *propositions: Proposition) -> "Work":

@@ -76,8 +76,8 @@ def _laplace_cdf(x: Expr, loc: Expr, scale: Expr) -> Expr:
 
 
 def _binomial_cdf(k: Expr, n: Expr, p: Expr) -> Expr:
-    below = call(sympy.Min, k, n - 1)
-    return S.One if k == n else 1 - indicator(n - 1 - k, NONNEGATIVE) * betainc(below + 1, n - below, p)
+    """Through one more trial, which gives a form that holds at k = n too."""
+    return betainc(n - k + 1, k + 1, 1 - p) + call(sympy.binomial, n, k) * power(p, k + 1) * power(1 - p, n - k)
 
 
 def _correlation(r: Expr, n: Expr, rho: Expr) -> Expr:

@@ -11,7 +11,7 @@ from sympy import Expr, S, oo
 from symbayes.errors import suggestion
 from symbayes.model.distributions import CLASSES, FAMILIES, NAMES, RANGES
 from symbayes.symbolic.functions import HALF, Integral, call, indicator
-from symbayes.symbolic.logic import NONNEGATIVE, POSITIVE, Proposition, Relation, compare
+from symbayes.symbolic.logic import ANY, NONNEGATIVE, NONZERO, POSITIVE, Proposition, Relation, compare
 from symbayes.symbolic.text import text
 from symbayes.symbolic.values import Value
 from symbayes.syntax import Node
@@ -79,6 +79,9 @@ def named(name: str, x: Expr, args: list[Expr]) -> Distribution:
         relations, words = RANGES[kind]
         result.conditions += [Condition(r, f"the {argument} of {shown} must be {words}") for r in relations(value)]
         result.integers += [value] * (kind in ("count", "pairs"))
+        for part in sorted(value.atoms(sympy.Pow), key=str):
+            signs = (NONNEGATIVE if part.exp.is_Rational and part.exp.q > 1 else ANY) & (NONZERO if part.exp.is_negative else ANY)
+            result.conditions += [Condition(Relation(part.base, signs), f"{text(part)} must be real and finite")] * (signs != ANY and not part.is_number)
     if name == "Uniform":
         result.conditions.append(Condition(compare(low, "<", high), f"{shown} needs lo < hi"))
     return result

@@ -88,7 +88,8 @@ def _single(left: Node, right: Node, reader: Reader, result: Likelihood) -> None
 
 
 def _density(law: Law, x: Expr) -> Expr:
-    return law.density / Integral(law.density, x, law.low, law.high) if law.family == "Density" else law.density
+    t = sympy.Dummy(x.name, real=True)
+    return law.density / (Integral(law.density.xreplace({x: t}), t, law.low, law.high) if law.family == "Density" else 1)
 
 
 def _multinomial(left: Node, right: Node, reader: Reader, result: Likelihood) -> None:

@@ -85,6 +85,8 @@ class Reader:
             return number(node)
         if node.kind == "name":
             return CONSTANTS.get(node.text) or self.symbol(node)
+        if node.kind == "sample":
+            return self.symbol(Node("name", text=node.text))
         if node.kind == "call" and node.text in (*vocabulary.FORMS, *vocabulary.QUANTITIES):
             return self._form(node)
         if node.kind not in ("sum", "product", "sign", "power", "call"):

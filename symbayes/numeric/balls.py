@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 from flint import acb, arb, ctx, fmpq
@@ -14,7 +15,7 @@ from symbayes.numeric.exact import rational
 from symbayes.numeric.pieces import unshadowed
 from symbayes.numeric.program import Arithmetic, Env, compiled
 from symbayes.numeric.quadrature import integrate
-from symbayes.numeric.search import supremum
+from symbayes.numeric.search import Peak, supremum
 from symbayes.symbolic.functions import Binder
 from symbayes.symbolic.logic import ANY, NEGATIVE, POSITIVE, ZERO, within
 
@@ -113,6 +114,8 @@ class Balls(Arithmetic):
 
     def _lower_beta(self, *args: Any) -> arb:
         a, b, x = args
+        if a < 300 and b < 300 and (value := arb(x).beta_lower(a, b, 1)).rel_accuracy_bits() > ctx.prec - 20:
+            return value
         depth = float(arb(a * (1 - x)).mid())  # about how far out in the tail x is, when b is small
         with ctx.extraprec(32):
             value = _beta_series(a, b, x) if x < fmpq(9, 10) or b > 30 or depth > 500 else None
@@ -123,11 +126,14 @@ class Balls(Arithmetic):
         return self._special("betainc", lambda *_: arb.nan(), *args) if value is None else value
 
     def do_tcdf(self, df: Any, x: Any) -> Any:
-        if isinstance(x, arb) and not x.is_exact() and x.is_finite():  # it increases, and its slope is at most 1 + |x| times its value
-            centre = self.do_tcdf(df, x.mid())
-            return centre * arb(0, (x.rad() * (2 + abs(x))).upper()).exp() if df >= 1 else self.do_tcdf(df, x.lower()).union(self.do_tcdf(df, x.upper()))
-        x = x.fmpq() if isinstance(x, arb) and x.is_finite() and abs(x.abs_upper().log()) < 5000 else x
-        tail = arb(self.do_betainc(df / 2, fmpq(1, 2), df / (df + x * x))) / 2
+        if not (x < 0 or x > 0):  # the density is below 1/2
+            return fmpq(1, 2) + arb(0, arb(x).abs_upper()) / 2
+        with ctx.extraprec(40):
+            whole = df + x * x
+            if x * x < 1 and (near := x * x / whole) < fmpq(1, 2):
+                tail = (1 - arb(self.do_betainc(fmpq(1, 2), df / 2, near))) / 2
+            else:
+                tail = arb(self.do_betainc(df / 2, fmpq(1, 2), df / whole)) / 2
         return tail if x < 0 else 1 - tail
 
     def do_gammap(self, a: Any, x: Any) -> arb:
@@ -224,12 +230,19 @@ class Balls(Arithmetic):
         return estimate_integral(node, self, env)
 
     def do_sup(self, node: Binder, env: Env) -> arb:
-        return supremum(node, env, Balls()).value
+        return supremum(node, env, Balls()).value if node.free_symbols else peak_of(node, ctx.prec).value
 
     def _give_up_certainty(self, what: str) -> None:
         if not self.estimates:
             raise Unsupported(f"it holds {what}, whose digits can be estimated but not certified")
         self.certified = False
+
+
+@lru_cache(maxsize=64)
+def peak_of(node: Binder, precision: int) -> Peak:
+    """A claim compares one supremum several times, and each search is slow."""
+    with ctx.workprec(precision):
+        return supremum(node, {}, Balls())
 
 
 def _cylinder(order: arb, z: arb) -> arb:

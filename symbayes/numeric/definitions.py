@@ -6,9 +6,9 @@ Series fail at large parameters, and give nothing over wide ranges. These forms 
 from dataclasses import dataclass
 from functools import cache
 
-from sympy import Expr, Symbol, beta, exp, gamma, oo, pi, sqrt, symbols
+from sympy import Expr, Symbol, exp, gamma, oo, pi, sqrt, symbols
 
-from symbayes.symbolic.functions import HALF, Integral, betainc
+from symbayes.symbolic.functions import HALF, Integral, beta, betainc
 
 
 @dataclass(frozen=True)

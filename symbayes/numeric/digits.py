@@ -29,7 +29,8 @@ class Digits:
 def balls(expr: Expr, env: Env, bits: int, arithmetic: Balls) -> Iterator[arb]:
     """Ever tighter balls around the value. The caller works with each at the precision that made it."""
     ceiling = 3 * bits + 200 if expr.has(Binder) else 8 * bits + (3000 if expr.has(Special, gamma, beta, binomial, factorial, erf, erfc) else 40_000)
-    if expr.has(Supremum):
+    if expr.has(Supremum):  # a few fixed precisions, whose searches can be shared
+        bits = 64 + 20 * max(0, (bits - 64) // 20)
         ceiling = bits + 60
     while bits <= ceiling:
         with ctx.workprec(bits):
@@ -37,7 +38,7 @@ def balls(expr: Expr, env: Env, bits: int, arithmetic: Balls) -> Iterator[arb]:
             yield ball
         if not arithmetic.certified and ball.rel_accuracy_bits() > 8:
             return
-        bits += 24 if expr.has(Supremum) else bits // 2 + 20 if ball.rel_accuracy_bits() > 8 else bits
+        bits += 20 if expr.has(Supremum) else bits // 2 + 20 if ball.rel_accuracy_bits() > 8 else bits
 
 
 def digits(expr: Expr, env: Env, count: int) -> Digits:

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from flint import arb, ctx
@@ -78,8 +79,10 @@ def _peak(integrand: Function) -> tuple[arb, arb]:
     """Where the integrand is largest, and about how wide it is there."""
 
     def height(u: float) -> float:
-        value = abs(integrand(arb(u)).mid())
-        return float(value.log()) if value > 0 else -float("inf")
+        with suppress(Unsupported):  # far from the peak, an inner integral may be too narrow to find
+            if (value := abs(integrand(arb(u)).mid())) > 0:
+                return float(value.log())
+        return -float("inf")
 
     grid = [-3000.0, -100.0, -20.0, -8.0, -3.0, -1.0, 0.0, 1.0, 3.0, 8.0, 20.0, 100.0, 3000.0]
     heights = [height(u) for u in grid]

@@ -61,7 +61,7 @@ def on_the_line(node: Binder, u: Symbol) -> tuple[Expr, bool]:
 
 
 def _by_rows(method: Callable[..., Any], nodes: int, *parameters: Any) -> Any:
-    """`method` gives, for a block of rows, their results and the places of their peaks."""
+    """`method` gives, for a block of rows, their results and the mean rounding error of their terms."""
     shape = np.broadcast_shapes(*map(np.shape, parameters))
     columns = [np.broadcast_to(p, shape).reshape(-1, 1) if np.ndim(p) else p for p in parameters]
     result, step = np.empty((2, math.prod(shape))), max(_BLOCK // nodes, 1)
@@ -91,24 +91,30 @@ def log_on_grid(integrand: Integrand, *parameters: Any) -> Any:
     return _by_rows(block, len(GRID), *parameters)[0]
 
 
-def log_integral(integrand: Integrand, *parameters: Any) -> Any:
+def _mean(errors: Any, weights: Any) -> Any:
+    return np.where(weights > 1e-20, errors * weights, 0).sum(axis=1) / weights.sum(axis=1)
+
+
+def log_integral(integrand: Integrand, rounding: Integrand | None, *parameters: Any) -> Any:
     def block(*columns: Any) -> Any:
         count = max((len(c) for c in columns if np.ndim(c)), default=1)
         peak, width = _peaks(lambda u: integrand(u, *columns), count)
-        result, rows = np.full(count, np.nan), np.arange(count)
+        result, noise, rows = np.full(count, np.nan), np.zeros(count), np.arange(count)
         for step, reach in ((1 / 10, 60), (1 / 24, 300), (1 / 64, 700), (1 / 200, 700)):
             half = int(np.arcsinh(reach / np.nanmin([*np.minimum(width[rows], 1).ravel(), 1])) / step) + 1
             v = np.arange(-min(half, 3000), min(half, 3000) + 1) * step
             u = peak[rows] + width[rows] * np.sinh(v)
-            logs = integrand(u, *(c[rows] if np.ndim(c) else c for c in columns)) + np.log(np.cosh(v))
-            logs = _without_far_failures(logs)
+            here = [c[rows] if np.ndim(c) else c for c in columns]
+            logs = _without_far_failures(integrand(u, *here) + np.log(np.cosh(v)))
             top = logs.max(axis=1, keepdims=True)
             sums = (np.exp(logs - top) @ _checks(len(v))).T
             good = _passes(sums, 1e-8 if step > 1 / 100 else 1e-10)
             result[rows[good]] = (np.log(sums[0] * step * width[rows, 0]) + top[:, 0])[good]
+            if rounding is not None and good.any():
+                noise[rows] = _mean(rounding(u[:, ::4], *here), np.exp(logs[:, ::4] - top))
             if not len(rows := rows[~good & np.isfinite(top[:, 0])]):
                 break
-        return result, peak[:, 0]
+        return result, noise
 
     return _by_rows(block, 150, *parameters)
 
@@ -137,12 +143,13 @@ def _peaks(integrand: Integrand, count: int) -> tuple[Any, Any]:
     return peak, 1.5 * (right - left) / 2 / np.sqrt(np.clip(np.nan_to_num(fall), 0.1, 36))
 
 
-def log_series(term: Integrand, first: Any, last: Any, *parameters: Any) -> Any:
+def log_series(term: Integrand, rounding: Integrand | None, first: Any, last: Any, *parameters: Any) -> Any:
     def block(first: Any, last: Any, *columns: Any) -> Any:
         j = first + np.arange(longest)
         logs = np.atleast_2d(np.where(j <= last, term(np.minimum(j, last), *columns), -np.inf))
         top = logs.max(axis=1)
-        return np.log(np.exp(logs - top[:, None]).sum(axis=1)) + top, np.ravel(first) + logs.argmax(axis=1)
+        terms = np.exp(logs - top[:, None])
+        return np.log(terms.sum(axis=1)) + top, 0 if rounding is None else _mean(rounding(np.minimum(j, last), *columns), terms)
 
     longest = np.max(last - first) + 1
-    return _by_rows(block, int(longest), first, last, *parameters) if 1 <= longest <= _MOST_TERMS else (math.nan, first)
+    return _by_rows(block, int(longest), first, last, *parameters) if 1 <= longest <= _MOST_TERMS else (math.nan, 0)

@@ -69,7 +69,7 @@ class _Module:
 
 
 class _Body:
-    """One function. In an integrand, what varies with `node` is an array, and errors are not tracked."""
+    """One function. In an integrand, what varies with `node` is an array."""
 
     def __init__(self, module: _Module, arguments: Sequence[Symbol], tracked: bool, node: Symbol | None = None, grid: Any = None) -> None:
         self.module, self.tracked, self.node, self.grid = module, tracked, node, grid
@@ -277,16 +277,24 @@ class _Body:
             method, grid = ("log_on_grid", float_quadrature.GRID) if on_grid and not self.module.careful else ("log_integral", None)
         outside, body = body.as_independent(node, as_Add=False)
         parameters = sorted(body.free_symbols - {node}, key=sympy.default_sort_key)
-        inner = _Body(self.module, [node, *parameters], False, node, grid)
-        name = f"f{next(self.module.numbers)}"
-        self.module.sources.append(inner.source(name, inner.logarithm(body)[0]))
+        functions = [self._integrand(body, node, parameters, grid, tracked) for tracked in (False, True)[: 1 + (grid is None)]]
         limits = [self.linear(end)[0] for end in expr.args[2:4]] if isinstance(expr, fn.Sum) else []
-        found, (factor, error) = self.call(method, expr, name, *limits, *(self.linear(x)[0] for x in parameters)), self.logarithm(outside)
-        value, noise = found if grid is not None else self.emit(f"{found}[0]"), 0.0
-        if self.tracked:  # rounding inside the integrand is measured at its peak, or at the grid's centre
-            self._linear[node] = ("0.0" if grid is not None else self.emit(f"{found}[1]")), 0.0
-            noise = self.logarithm(body if grid is None else replace(body, {node: S.Zero}))[1]
+        found = self.call(method, expr, *functions, *limits, *(self.linear(x)[0] for x in parameters))
+        if grid is None:
+            value, noise = self.emit(f"{found}[0]"), self.bound(self.emit(f"{found}[1]"))
+        else:  # on the fixed grid the integrand is smooth and wide, so its rounding at the centre is typical
+            value, noise = found, self.logarithm(replace(body, {node: S.Zero}))[1] if self.tracked else 0.0
+        factor, error = self.logarithm(outside)
         return self.emit(f"{value} + {factor}"), self.bound(error, noise, self.size(None, value), 1e5)
+
+    def _integrand(self, body: Expr, node: Symbol, parameters: list[Symbol], grid: Any, tracked: bool) -> str:
+        """A function that gives the integrand's logarithm or, if `tracked`, the bound on that logarithm's error."""
+        if tracked and not self.tracked:
+            return "None"
+        inner, name = _Body(self.module, [node, *parameters], tracked, node, grid), f"f{next(self.module.numbers)}"
+        result = inner.logarithm(body)[tracked]
+        self.module.sources.append(inner.source(name, str(result)))
+        return name
 
 
 _REWRITES: dict[Any, Callable[..., Expr]] = {

@@ -32,7 +32,16 @@ class Piece:
     @cached_property
     def near_zero(self) -> Op:
         """The body for evaluation on a range that reaches w = 0."""
-        return compiled(_without_cancellation(self.body))
+        growth, rest = [], []
+        for factor in sympy.Mul.make_args(self.body):  # exponentials must meet before any of them is bounded
+            base, power = factor.as_base_exp()
+            if isinstance(base, sympy.gamma) and replace(1 / base.args[0], {W: S.Zero}) == 0:
+                growth.append(power * sympy.loggamma(base.args[0]))
+            elif power.has(W) and not base.has(W):
+                growth.append(power * sympy.log(base))
+            else:
+                rest.append(factor)
+        return compiled(_without_cancellation(sympy.Mul(exp(sympy.Add(*growth), evaluate=False), *rest, evaluate=False)))
 
     @cached_property
     def plain(self) -> Op:
@@ -114,7 +123,8 @@ def _without_cancellation(expr: Expr) -> Expr:
         slope = expr.diff(W)
         if not slope.has(sympy.Derivative, sympy.Subs) and not slope.has(sympy.DiracDelta):
             return W * slope.xreplace({W: _BETWEEN})
-    return rebuilt(expr, [_without_cancellation(arg) for arg in expr.args])
+    args = [_without_cancellation(arg) for arg in expr.args]
+    return expr if args == list(expr.args) else rebuilt(expr, args)
 
 
 def near_zero_env(end: arb) -> dict[Expr, Range]:

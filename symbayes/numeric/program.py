@@ -47,7 +47,7 @@ def compiled(expr: Expr) -> Op:
     if expr.is_Add and (forms := either_tail(expr)):
         return _apply("either", compiled(forms[0]), *(_apply("add", *map(compiled, terms)) for terms in forms[1:]))
     if expr.is_Mul and (gates := [arg for arg in expr.args if isinstance(arg, indicator)]):
-        rest = _apply("mul", *(compiled(arg) for arg in expr.args if arg not in gates))
+        rest = _apply("mul", *(compiled(arg) for arg in (S.One, *expr.args) if arg not in gates))
         return _apply("gated", _apply("mul", *map(compiled, gates)), rest)
     return _apply(type(expr).__name__.lower(), *map(compiled, expr.args))
 

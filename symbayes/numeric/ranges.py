@@ -198,6 +198,10 @@ class Ranges(Arithmetic):
         low = arb(0.88) if plain.low < 0.47 and plain.high > 0.46 else min(map(_down, ends))
         return Range(low, max(map(_up, ends))) * self.raised(x, -1)
 
+    def do_loggamma(self, x: Range) -> Range:
+        """For x of at least 3, log gamma(x) is above x (log x - 2)."""
+        return x * Range(x.low.log() - 2, INFINITY) if x.order < 0 and x.low > 3 else self.do_log(self.do_gamma(x))
+
     def do_factorial(self, x: Range) -> Range:
         return self.do_gamma(x + self.lift(1))
 
@@ -213,7 +217,16 @@ class Ranges(Arithmetic):
         return Range(_ZERO, largest_nctratio(t_ball, df.low.union(df.high), low.union(high)))
 
     def do_voigt(self, x: Range, sd: Range, scale: Range) -> Range:
-        return self.raised(self.do_max(sd, scale), -1) * Range(_ZERO, arb(0.4))
+        parts = [part.at_order(0) for part in (x, sd, scale)]
+        if not all(part.magnitude().is_finite() and part.high - part.low < parts[1].low for part in parts):
+            return self.raised(self.do_max(sd, scale), -1) * Range(_ZERO, arb(0.4))
+        centre = self.points.do_voigt(*(((part.low + part.high) / 2).mid() for part in parts))
+        reach = sum(part.high - part.low for part in parts) * self.voigt_derivative(1, *parts[1:]).high
+        return Range(max(_down(centre - reach), _ZERO), centre + reach)
+
+    def voigt_derivative(self, order: int, sd: Range, scale: Range) -> Range:
+        """It is the integral of cos(xt) exp(-sd^2 t^2/2 - scale*t)/pi, so its first two derivatives are below these."""
+        return self.raised(self.do_max(sd, scale), -order - 1).at_order(0) * Range(-_ONE, _ONE)
 
     def other(self, kind: str, *args: Any) -> Range:
         """With all else fixed, the remaining functions that have a defining integral are monotone in their argument."""

@@ -2,7 +2,6 @@
 
 import heapq
 import itertools
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache, reduce
 from typing import Any
@@ -18,7 +17,7 @@ from symbayes.numeric.jets import Jet, Jets
 from symbayes.numeric.pieces import Piece, W, near_zero_env, pieces, unshadowed
 from symbayes.numeric.program import Env, compiled
 from symbayes.numeric.ranges import INFINITY, Range, Ranges
-from symbayes.symbolic.functions import Binder, Phi, Special, betainc, gammap, gammaq, tcdf
+from symbayes.symbolic.functions import Binder, Phi, Special, betainc, gammap, gammaq, tcdf, voigt
 from symbayes.symbolic.values import replace
 
 _MOST_STEPS = 3000
@@ -53,13 +52,13 @@ def supremum(node: Binder, env: Env, points: Any) -> Peak:
         if low.is_zero():
             bound = run.near_zero(near_zero_env(high)).at_order(0).high
         else:
-            bound = run.plain({W: Range(low, high)}).high
-            if bound > best and at_low.is_finite() and at_high.is_finite():
-                with suppress(Unsupported):
-                    jet = run.jet({W: ranges.variable(Range(low, high))})
-                    bend = max(-jet.curve.low, arb(0)) if isinstance(jet, Jet) else arb(0)
-                    if bend.is_finite():
-                        bound = min(bound, (at_low.max(at_high) + (high - low) ** 2 * bend / 8).upper())
+            try:
+                jet = run.jet({W: ranges.variable(Range(low, high))})
+            except Unsupported:
+                jet = run.plain({W: Range(low, high)})
+            bound = (jet.value if isinstance(jet, Jet) else jet).high
+            if isinstance(jet, Jet) and (top := at_low.max(at_high) + (high - low) ** 2 * max(-jet.curve.low, arb(0)) / 8).is_finite():
+                bound = min(bound, top.upper())
         heapq.heappush(queue, (-bound, next(order), run, low, high, at_low, at_high))
 
     smooth = node.func(_as_integrals(node.args[0], node.args[1]), *node.args[1:])
@@ -117,7 +116,7 @@ def _as_integrals(expr: Expr, variable: Expr) -> Expr:
 
     def expand(node: Special) -> Expr:
         known = definitions().get(type(node).__name__)
-        if not known or isinstance(node, betainc | gammap | gammaq):
+        if not known or isinstance(node, betainc | gammap | gammaq) or (isinstance(node, voigt) and not node.args[1].has(variable)):
             return node
         values = dict(zip(known[0].arguments, node.args, strict=True))
         if any(replace(c, values).is_number and not replace(c, values) > 0 for c in known[0].positive):
@@ -158,6 +157,14 @@ class _IntegratingRanges(Ranges):
 class _RangeJets(Jets):
     def do_integral(self, node: Binder, env: Env) -> Any:
         return _crude_integral(node, env, self, self.base)
+
+    def do_voigt(self, *args: Any) -> Any:
+        x, sd, scale = (arg.value if isinstance(arg, Jet) else arg for arg in args)
+        moving = [arg for arg in args if isinstance(arg, Jet)]
+        if len(moving) > 1 or isinstance(args[1], Jet):
+            return super().other("voigt", *args)
+        value = self.base.do_voigt(x, sd, scale)
+        return moving[0].through(value, *(self.base.voigt_derivative(order, sd, scale) for order in (1, 2))) if moving else value
 
     def other(self, kind: str, *args: Any) -> Any:
         *shape, x = args or (None,)

@@ -7,6 +7,7 @@ from sympy import S
 
 from symbayes.evidence.bayes_factor import BayesFactor
 from symbayes.evidence.comparison import Evaluation
+from symbayes.evidence.restricted import Restricted
 from symbayes.evidence.strength import label
 from symbayes.integrate.work import Step
 from symbayes.model.hypothesis import Hypothesis
@@ -27,7 +28,7 @@ from symbayes.report.document import (
 from symbayes.report.formulas import displayed, legend
 from symbayes.standard.catalogue import lookup
 from symbayes.symbolic.functions import Integral, symbol
-from symbayes.symbolic.logic import TRUE, compare, symbols_of
+from symbayes.symbolic.logic import NONZERO, TRUE, compare, relations, symbols_of
 from symbayes.symbolic.text import shown, text
 from symbayes.syntax import Node
 from symbayes.syntax.writer import written
@@ -70,7 +71,12 @@ def prior_under(factor: BayesFactor, hypothesis: Hypothesis) -> list[Inline]:
     prior = factor.case.analysis.priors[hypothesis.node]
     own = hypothesis.likelihood.statements if hypothesis.likelihood else ()
     parts = listed([*own, *(compare(x, "=", value) for x, value in prior.fixed.items()), *(draw.node for draw in prior.draws)], "; ")
-    return parts + ([", restricted to ", math(prior.region)] if prior.region != TRUE else [])
+    return parts + ([", restricted to ", math(prior.region)] if prior.region != TRUE and not _is_negligible(prior) else [])
+
+
+def _is_negligible(prior: Restricted) -> bool:
+    """Leaving a point out of a continuous prior changes nothing."""
+    return all(r.signs == NONZERO for r in relations(prior.region)) and all(law.kind == "continuous" for laws in prior.laws.values() for law in laws)
 
 
 def step_blocks(steps: Iterable[Step]) -> list[Block]:

@@ -14,7 +14,7 @@ from symbayes.report.document import Block, Inline, Math, bullets, equation, lis
 from symbayes.report.formulas import displayed
 from symbayes.symbolic.functions import symbol
 from symbayes.symbolic.layout import balanced
-from symbayes.symbolic.logic import ANY, ZERO, Relation, flipped, relations
+from symbayes.symbolic.logic import ANY, NONNEGATIVE, ZERO, Relation, flipped, relations, within
 
 _MOST_STEPS, _MOST_TERMS, _LARGEST = 14, 24, 60
 _WORDS = {1: "negative", 2: "zero", 3: "at most zero", 4: "positive", 5: "not zero", 6: "at least zero"}
@@ -26,12 +26,12 @@ def proof_blocks(proof: Proof, depth: int = 0) -> list[Block]:
         shown = [[say("First, " if proof.certificate else "", math(claim), "."), *proof_blocks(inner, depth + 1)] for claim, inner in proof.steps[:6]]
         blocks.append(bullets(shown + [say(f"The other {len(proof.steps) - 6} go the same way.")] * (len(proof.steps) > 6)))
     if proof.encoding is None or proof.certificate is None:
-        return blocks or [say("Exact or ball arithmetic decides this directly.")]
+        return blocks or [say("Exact algebra or ball arithmetic on these forms decides it directly.")]
     encoding, certificate = proof.encoding, proof.certificate
     steps = list(_walk(certificate))
     if isinstance(certificate, Clash) and not list(relations(encoding.clauses[certificate.clause])):
         blocks.append(say("Over a common denominator, the terms cancel exactly, and the claim holds identically."))
-    elif sum(not isinstance(step, Clash) for step in steps) > _MOST_STEPS:
+    elif sum(not _Telling(encoding).is_plain(step) for step in steps) > _MOST_STEPS:
         splits, identities = (sum(isinstance(step, kind) for step in steps) for kind in (Split, Identity))
         blocks.append(say(f"The certificate splits {splits} times on a sign, and closes its branches with {identities} polynomial identities. It is too long to print."))
     else:
@@ -60,12 +60,21 @@ class _Telling:
             return [f"a polynomial of {len(self.encoding.polynomials[index])} terms is {_WORDS[signs]}"]
         return [math(balanced(self.encoding.expression(index), signs))]
 
+    def is_plain(self, step: Certificate) -> bool:
+        """Whether a branch is impossible at a glance: it breaks a clause, or the signs of the variables rule it out."""
+        if isinstance(step, Identity):
+            degrees, count = step.vanishing.degrees(), len(self.encoding.variables)
+            return sum(index >= count for (index, _), d in zip(step.slots, degrees, strict=True) if d > 0) <= 1
+        return isinstance(step, Clash) or all(self.is_plain(branch) for _, branch in step.branches)
+
     def blocks(self, step: Certificate, known: Known) -> list[Block]:
         deduced: dict[int, int] = {}
-        while isinstance(step, Split) and len(live := [b for b in step.branches if not isinstance(b[1], Clash)]) <= 1 < len(step.branches):
+        while isinstance(step, Split) and len(live := [b for b in step.branches if not self.is_plain(b[1])]) <= 1 < len(step.branches):
             signs, branch = (live or step.branches[-1:])[0]
-            deduced[step.index] = known.get(step.index, ANY) & signs
-            step, known = branch, {**known, **deduced}
+            known = {**known, step.index: known.get(step.index, ANY) & signs}
+            if any(isinstance(other, Clash) for _, other in step.branches if other is not branch):
+                deduced[step.index] = known[step.index]
+            step = branch
         parts = [part for index, signs in deduced.items() for part in (", ", *self.sign(index, signs))][1:]
         blocks: list[Block] = [say("Then ", *parts, ".")] if parts else []
         if isinstance(step, Split):
@@ -99,7 +108,10 @@ class _Telling:
         left, right = to_expr(scale, variables) * variables[last], to_expr(-rest, variables)
         if scale.is_constant():
             left, right = variables[last], to_expr(-rest / scale, variables)
-        return [*lead, *displayed(left, right), say(f"This is {_WORDS.get(found, 'of one sign')} term by term, but it had to be {_WORDS[signs[last]]}.")]
+        turn = int if within(found, NONNEGATIVE) else flipped
+        left, right = (left, right) if turn is int else (-left, -right)
+        shown = displayed(None if left == right else left, right)
+        return [*lead, *shown, say(f"{'is' if left == right else 'This is'} {_WORDS.get(turn(found), 'of one sign')} term by term, but it had to be {_WORDS[turn(signs[last])]}.")]
 
 
 def _defined(name: Expr, value: Expr, signs: int) -> object:

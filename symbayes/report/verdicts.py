@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from sympy import Expr
@@ -11,7 +12,10 @@ from symbayes.algebra.facts import is_constant
 from symbayes.algebra.products import size
 from symbayes.claims.coherence import Pair
 from symbayes.claims.verdict import Verdict
+from symbayes.errors import Unsupported
+from symbayes.limits import time_limit
 from symbayes.model.reader import Reader
+from symbayes.numeric.balls import peak_of
 from symbayes.numeric.digits import digits
 from symbayes.report.document import (
     Block,
@@ -61,9 +65,13 @@ def outcome_blocks(verdict: Verdict) -> list[Block]:
         blocks.append(say("The right value is ", number(verdict.value or ""), f". Diagnosis: {verdict.diagnosis}."))
     if verdict.reason:
         blocks.append(say(f"Reason: {verdict.reason}."))
-    for x, place, _ in verdict.record.attained[:4]:
-        if place is not None and not (x.name.startswith("reach_") and place == 0):
-            blocks.append(say("A bound is reached or approached ", *_where(x, place), "."))
+    for x, place, value in list(dict.fromkeys(verdict.record.attained))[:4]:
+        if place is None and isinstance(value, Supremum) and is_constant(value) and verdict.verdict != "undecided":
+            with suppress(Unsupported), time_limit(20):
+                near = number(f"{float(peak_of(value, 84).place):.4g}")
+                blocks.append(say("The search found its best value ", *_where(x, near, "near"), "."))
+        elif place is not None:
+            blocks.append(say("A bound is reached or approached ", *_where(x, place, "at"), "."))
     if verdict.excluded and verdict.verdict == "proved":
         blocks.append(say("It is undefined, and so says nothing, where ", *listed(verdict.excluded, "; or where ", 6), "."))
     if verdict.relied_upon and verdict.verdict != "undecided":
@@ -75,10 +83,10 @@ def _unknown(name: str) -> object:
     return symbol(name) if name.startswith("P(") or "(" not in name else parse_one(name)
 
 
-def _where(x: Expr, place: Expr) -> list[Inline]:
+def _where(x: Expr, place: object, word: str) -> list[Inline]:
     if x.name.startswith("reach_"):
         return ["by the class's extreme prior that reaches ", math(place), " from its centre"]
-    return ["at ", equation(x, place)]
+    return [f"{word} ", equation(x, place)]
 
 
 def verdict_blocks(verdict: Verdict, with_steps: bool = True) -> list[Block]:

@@ -1,6 +1,6 @@
 """The symbols and functions that formulas hold, beyond SymPy's own.
 
-None of these functions evaluates itself as it is built, so a formula never grows by surprise.
+These functions evaluate themselves only at trivial points, so a formula never grows by surprise.
 Each has an mpmath form, which makes SymPy's `evalf` work on the formulas that users get back.
 """
 
@@ -45,6 +45,10 @@ class Phi(Special):
     template = r"\Phi\!\left({0}\right)"
     meaning = "the standard normal distribution function"
     reference = staticmethod(mpmath.ncdf)
+
+    @classmethod
+    def eval(cls, x: Expr) -> Expr | None:
+        return HALF if x == 0 else None
 
     def fdiff(self, argindex: int = 1) -> Expr:
         return exp(-(self.args[0] ** 2) / 2) / sqrt(2 * pi)
@@ -154,6 +158,10 @@ class nctratio(Special):
     nargs = 3
     template = r"\Lambda_{{{1}}}\!\left({0}; {2}\right)"
     meaning = "the density of t with d degrees of freedom and noncentrality c, over that with c = 0"
+
+    @classmethod
+    def eval(cls, t: Expr, df: Expr, shift: Expr) -> Expr | None:
+        return sympy.S.One if shift == 0 else None
 
     @staticmethod
     def reference(t: Any, df: Any, shift: Any) -> Any:
@@ -291,7 +299,10 @@ def call(function: Any, *args: Any) -> Expr:
         return _extremum(function, args)
     if function in _GAMMAS and any(arg.is_Rational and abs(arg) > _LARGEST_FACTORIAL for arg in args):
         args = tuple(Held(arg) if arg.is_Rational else arg for arg in args)
-    return function(*args)
+    result = function(*args)
+    if function is sympy.beta and result.has(sympy.catalan):  # SymPy's own idea of a simpler form
+        return gamma(args[0]) * gamma(args[1]) / gamma(args[0] + args[1])
+    return result
 
 
 def beta(a: Any, b: Any) -> Expr:
@@ -301,6 +312,8 @@ def beta(a: Any, b: Any) -> Expr:
 def upper_tail(function: Expr) -> Expr:
     """One minus a distribution function, in a form that is computed directly."""
     *shape, x = function.args or (None,)
+    if function.is_Add and (whole := next((term for term in function.args if isinstance(term, Special)), None)):
+        return upper_tail(whole) - (function - whole)
     if isinstance(function, betainc):
         return betainc(*shape[::-1], 1 - x)
     if isinstance(function, Phi | tcdf):

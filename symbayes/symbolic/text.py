@@ -1,6 +1,6 @@
 """Expressions as text in the language, so that whatever is printed can be read back."""
 
-from decimal import Decimal
+from decimal import Context
 from typing import Any
 
 import sympy
@@ -27,12 +27,12 @@ def text(item: Any, negative: Negative | None = None) -> str:
     return str(_Printer(negative).doprint(sympy.S(item)))
 
 
-def shown(value: Any) -> str:
+def shown(value: Any, decimal: bool = False) -> str:
     """A value for a message: a short decimal where there is one, and a long list cut short."""
     if isinstance(value, tuple):
         return f"[{', '.join([*map(shown, value[:8]), *['...'] * (len(value) > 8)])}]"
-    if value.is_Rational and value.q > 4 and 10**12 % value.q == 0 and abs(value) < 10**12:
-        return format(Decimal(value.p) / value.q, "f")
+    if value.is_Rational and (decimal or (value.q > 4 and 10**12 % value.q == 0 and abs(value) < 10**12)):
+        return format(Context(prec=len(text(value)) + 20 + value.q.bit_length()).divide(value.p, value.q), "f")
     return text(value)
 
 

@@ -12,7 +12,6 @@ RULES = (
     gaussian.gaussian_times_cauchy,
     gaussian.student_kernel,
     gaussian.two_cauchy_kernels,
-    ordered.own_distribution_function,
     ordered.kernel_times_distribution,
     sampling.noncentral_t,
     sampling.correlation,

@@ -24,12 +24,8 @@ def bell(kernel: Kernel, work: Work) -> tuple[Expr, Expr, Expr] | None:
 
 def normal_mass(low: Expr, high: Expr) -> Expr:
     if high.is_infinite:
-        return S.One if low.is_infinite else _phi(-low)
-    return _phi(high) - (0 if low.is_infinite else _phi(low))
-
-
-def _phi(z: Expr) -> Expr:
-    return HALF if z == 0 else Phi(z)
+        return S.One if low.is_infinite else Phi(-low)
+    return Phi(high) - (0 if low.is_infinite else Phi(low))
 
 
 def gaussian_kernel(kernel: Kernel, work: Work) -> Fit:

@@ -1,8 +1,9 @@
 """A kernel times a distribution function, which is what an order between two parameters leaves."""
 
+from collections.abc import Iterator
 from dataclasses import replace as changed
 
-from sympy import Dummy, Expr, S, gamma, sqrt
+from sympy import Expr, S, gamma, sqrt
 
 from symbayes.algebra.products import shortest, tidy
 from symbayes.algebra.rational import polynomial_in
@@ -11,6 +12,7 @@ from symbayes.integrate.rules.beta import Fit, at_the_ends, diverges
 from symbayes.integrate.rules.gaussian import bell
 from symbayes.integrate.work import Work
 from symbayes.symbolic.functions import HALF, Phi, beta, betainc, call, gammap, gammaq, hyp3f2, upper_tail
+from symbayes.symbolic.logic import NEGATIVE, POSITIVE
 from symbayes.symbolic.values import power, replace
 
 DISTRIBUTIONS = (Phi, betainc, gammap, gammaq)
@@ -31,19 +33,17 @@ def _at(function: Expr, x: Expr, end: Expr, work: Work) -> Expr | None:
     return 1 - value if isinstance(function, gammaq) else value
 
 
-def own_distribution_function(kernel: Kernel, work: Work) -> Fit:
-    """A density times a polynomial in its own distribution function, as with exchangeable parameters."""
-    x, u = kernel.x, Dummy("u", real=True)
-    for function in (f for base in kernel.others for f in base.atoms(*DISTRIBUTIONS) if f.args[-1].has(x)):
+def as_own_distribution(kernel: Kernel, u: Expr, work: Work) -> Iterator[tuple[Expr, Expr, Expr, Expr]]:
+    """A density times a function of its own distribution function u: that function, u itself, and u's ends."""
+    x = kernel.x
+    for function in sorted({f for base in kernel.others for f in base.atoms(*DISTRIBUTIONS) if f.args[-1].has(x)}, key=str):
         if any(shape.has(x) for shape in function.args[:-1]):
             continue
         density = function.fdiff(len(function.args)) * function.args[-1].diff(x)
         ratio = tidy(kernel.body.xreplace({function: u, upper_tail(function): 1 - u}) / density, work.facts)
         low, high = (_at(function, x, end, work) for end in (kernel.low, kernel.high))
-        if not ratio.has(x) and (terms := polynomial_in(ratio, u)) and low is not None and high is not None:
-            value = sum(c * (high ** (i + 1) - low ** (i + 1)) / (i + 1) for i, c in enumerate(terms))
-            return value, "a density times a power of its own distribution function"
-    return None
+        if not ratio.has(x) and low is not None and high is not None and work.facts.sign(density) in (POSITIVE, NEGATIVE):
+            yield (ratio, function, low, high) if work.facts.positive(density) else (-ratio, function, high, low)
 
 
 def kernel_times_distribution(kernel: Kernel, work: Work) -> Fit:
@@ -58,7 +58,7 @@ def kernel_times_distribution(kernel: Kernel, work: Work) -> Fit:
             return None
         mean, sd, whole = found
         z = tidy(shortest(line[0] + line[1] * mean) / sqrt(shortest(1 + (line[1] * sd) ** 2)), work.facts)
-        return whole * (HALF if z == 0 else Phi(z)), "the difference of two normal variables"
+        return whole * Phi(z), "the difference of two normal variables"
     if kernel.low != 0 or not (parts := at_the_ends(bare, work)) or parts[3]:
         return None
     scale, a, b, _ = parts
