@@ -17,7 +17,7 @@ from symbayes.limits import checkpoint
 from symbayes.numeric.balls import Balls, signs_of
 from symbayes.numeric.digits import constant_signs
 from symbayes.numeric.program import compiled
-from symbayes.symbolic.functions import Binder, Expectation, Reduction
+from symbayes.symbolic.functions import Binder, Expectation, Phi, Reduction, Special
 from symbayes.symbolic.logic import (
     ANY,
     NONNEGATIVE,
@@ -62,7 +62,8 @@ class Witnesses:
         numbers = {abs(n) for side in sides for n in side.atoms(Rational) if 0 < abs(n.p).bit_length() + n.q.bit_length() < 3000}
         self.landmarks = [fmpq(n.p, n.q) for n in sorted(numbers)[:60] if n]
         self.totals = [total for clause in self.clauses if (total := self._total(clause))]
-        self.largest = 10**4 if any(side.has(Binder) for side in sides) else 10**300
+        costly = any(not isinstance(node, Phi) for side in sides for node in side.atoms(Binder, Special))
+        self.largest = 2000 if costly else 10**300
         self.random = random.Random(1999)
 
     def confirmed(self, values: Mapping[Expr, Expr]) -> Point | None:

@@ -19,7 +19,7 @@ from symbayes.symbolic.functions import (
     nctratio,
     tcdf,
 )
-from symbayes.symbolic.logic import NONNEGATIVE, POSITIVE, Relation, compare
+from symbayes.symbolic.logic import POSITIVE, Relation, compare
 from symbayes.symbolic.values import power
 
 # The ranges that an argument can have: its relations, and the words for them.

@@ -1,0 +1,89 @@
+"""The coherence criterion against z3 and against exact arithmetic, and the decision theory."""
+
+import random
+from fractions import Fraction
+
+import pytest
+import sympy
+import z3
+
+import symbayes as sb
+
+
+def gap(masses, likelihoods, inner, outer):
+    """BF(inner) - BF(outer), cleared of its denominators. The hypotheses are the first so many points."""
+    weights = [p * f for p, f in zip(masses, likelihoods, strict=True)]
+    (wa, pa, wna, pna), (wb, pb, wnb, pnb) = ((sum(weights[:n]), sum(masses[:n]), sum(weights[n:]), sum(masses[n:])) for n in (inner, outer))
+    return wa * pna * wnb * pb - wb * pnb * wna * pa
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_criterion(seed):
+    draw = random.Random(seed)
+    likelihoods = [draw.choice([0, 1, 1, 2, 3]) for _ in range(draw.choice([3, 4]))]
+    inner, outer = sorted(draw.sample(range(1, len(likelihoods)), 2))
+    model = sb.Model(
+        " + ".join(f"{f}*indicator(theta = {i})" for i, f in enumerate(likelihoods)) + " + indicator(theta = 99)",
+        "theta ~ Discrete({" + ", ".join(f"{i}: p{i}" for i in range(len(likelihoods))) + "})",
+        hypotheses={"A": f"theta < {inner}", "B": f"theta < {outer}"},
+    )
+    (pair,) = model.coherence().pairs
+    masses, possible = z3.Reals([f"p{i}" for i in range(len(likelihoods))]), []
+    for violates in (True, False):
+        solver, difference = z3.Solver(), gap(masses, likelihoods, inner, outer)
+        solver.add(*(p > 0 for p in masses), difference > 0 if violates else difference <= 0)
+        possible.append(solver.check() == z3.sat)
+    assert pair.priors == {(True, True): "some", (True, False): "all", (False, True): "none"}[tuple(possible)]
+    assert (pair.proof is None) == (pair.priors == "some") == (len(pair.witnesses) == 2)
+    for violates, prior in pair.witnesses.items():
+        given = {where: Fraction(str(mass)) for where, mass in prior}
+        witness = [given.get(f"theta = {i}", given.get("each other point")) for i in range(len(likelihoods))]
+        assert sum(witness) == 1 and (gap(witness, likelihoods, inner, outer) > 0) == violates
+
+
+def test_intervals(root):
+    (pair,) = sb.Study.load(root / "proofs/measures-of-support.toml").coherence().json()["pairs"]
+    assert (pair["inner"], pair["outer"], pair["priors"], pair["violated"]) == ("Band", "Above", "some", True)
+    assert [round(float(x), 2) for x in pair["cutoffs"]] == [5.24, 16.30] and len(pair["witnesses"]) == 2
+
+
+def test_symbolic_likelihoods_give_conditions(root):
+    pairs = sb.Study.load(root / "proofs/three-hypotheses.toml").coherence().json()["pairs"]
+    (condition,) = (pair["conditions"]["all"] for pair in pairs if pair["inner"] == "H2")
+    exact = "f(1) > 0 and f(2) > 0 and f(3) <= min(f(1), f(2)) and f(3) < max(f(1), f(2))"
+    assert sb.prove(f"({condition}) iff ({exact})", assume="f(1) >= 0; f(2) >= 0; f(3) >= 0").verdict == "proved"
+
+
+def test_nothing_nested(root):
+    assert "not at stake" in str(sb.Study.load(root / "proofs/fishery.toml").coherence())
+
+
+def test_many_points_at_a_fixed_prior():
+    points = ", ".join(f"{i}/1000: {1 + i % 3}" for i in range(1, 1000))
+    model = sb.Model("k ~ Binomial(80, theta)", f"theta ~ Weights({{{points}}})", at="k = 48", hypotheses={"A": "0.55 < theta < 0.65", "B": "theta > 0.55"})
+    (pair,) = model.coherence().pairs
+    inside, outside = ([(1 + i % 3, (i / 1000) ** 48 * (1 - i / 1000) ** 32) for i in range(1, 1000) if (550 < i < 650) == side] for side in (True, False))
+    first, second = (sum(p * f for p, f in block) / sum(p for p, _ in block) for block in (inside, outside))
+    assert pair.violated and float(pair.cutoffs[1]) == pytest.approx(first / second)
+
+
+def test_repairing_a_rule():
+    tests = sb.NestedTests(["H1", "H2", "H3"])
+    rule = {"C": ["H1"], "D": ["H2", "H3"], "E": ["H1", "H3"]}
+    assert tests.incoherent_cells(rule) == {"C": [("H1", "H2"), ("H1", "H3")], "E": [("H1", "H2")]}
+    result = tests.dominance(rule)
+    assert result.repaired == {"C": {"H3"}, "D": {"H2", "H3"}, "E": {"H2", "H3"}}
+    assert [v.verdict for v in (result.never_worse, result.sometimes_better, result.not_bayes)] == ["proved"] * 3
+
+
+def test_the_risk_identity_comes_from_the_tables(root):
+    text = (root / "proofs/simultaneous-tests.toml").read_text()
+    changed = sb.Study(text.replace('psi = { C = "reject_inner", D = "reject_both"', 'psi = { C = "reject_inner", D = "accept_both"'))
+    assert changed.prove("risk(phi) - risk(psi) = P(C)*g").verdict == "refuted"
+
+
+def test_where_a_decision_turns(root):
+    (turn,) = sb.Study.load(root / "proofs/bayes-rule.toml").decision().turns
+    c, p = sympy.symbols("c p")
+    assert turn.favoured == "accept" and turn.odds == 1 / c and sympy.simplify(turn.bayes_factor - (1 - p) / (c * p)) == 0
+    assert sb.Study.load(root / "proofs/fishery.toml").decision().best == ["change_rules"]

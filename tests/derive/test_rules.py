@@ -1,0 +1,87 @@
+"""Each kernel rule at seeded random parameters, against mpmath's quadrature of the raw integrand."""
+
+import random
+
+import mpmath as mp
+import pytest
+import sympy
+from oracle import close
+
+import symbayes as sb
+
+POSITIVE, SIGNED, COUNT, UNIT = (0.6, 1, 1.5, 2, 3.25, 7), (-2.5, -1, -0.3, 0, 0.4, 1, 3), (0, 1, 2, 5), (0.1, 0.35, 0.5, 0.9)
+POOLS = {**dict.fromkeys("abrs", POSITIVE), **dict.fromkeys("cm", SIGNED), "k": COUNT, "j": COUNT, "z": UNIT}
+
+# The rule's name as the steps give it, the integrand, and the range. Letters draw from the pools.
+KERNELS = [
+    ("power", "(1 + r*t)^(-a - 1)", "z", "oo"),
+    ("beta kernel", "t^(a - 1)*(1 - t)^k*(1 - t)^(b - 1)", "0", "1"),
+    ("beta kernel", "t^(a - 1)*(1 - t)^(b - 1)", "z/2", "z"),
+    ("beta kernel", "t^(a - 1)*(r + t)^(-a - b)", "z", "oo"),
+    ("times a power", "t^(a - 1)*(1 - t)^(b - 1)*(1 - z*t)^c", "0", "1"),
+    ("times an exponential", "t^(a - 1)*(r - t)^(b - 1)*exp(c*t)", "0", "r"),
+    ("half line", "t^(a - 1)*(1 + t)^(-a - b - c)*(1 + r*t)^c", "0", "oo"),
+    ("gamma kernel", "t^(a - 1)*exp(-b*t)", "z", "z + r"),
+    ("gamma kernel", "(-t)^(a - 1)*exp(b*t)", "-oo", "-z"),
+    ("times a power", "t^(a - 1)*exp(-b*t)*(r + t)^c", "0", "oo"),
+    ("exp(-c/t)", "t^c*exp(-b*t - r/t)", "0", "oo"),
+    ("times a Gaussian", "t^(a - 1)*exp(c*t - b*t^2)", "0", "oo"),
+    ("Gaussian kernel", "(t - m)^2*exp(c*t - b*t^2)", "-z", "r"),
+    ("Cauchy kernel", "exp(c*t - b*t^2)/(r^2 + (t - m)^2)", "-oo", "oo"),
+    ("Student kernel", "(r + (t - m)^2)^(-a - 1/2)", "c", "oo"),
+    ("two Cauchy", "1/((r^2 + (t - m)^2)*(s^2 + (t - c)^2))", "-oo", "oo"),
+    ("two normal", "exp(-b*(t - m)^2)*Phi(c*t + z)", "-oo", "oo"),
+    ("two beta", "t^(a - 1)*(1 - t)^(b - 1)*betainc(r, s, t)", "0", "1"),
+    ("two gamma", "t^(a - 1)*exp(-b*t)*gammaq(r, s*t)", "0", "oo"),
+    ("put u", "t^(-a - 1)*exp(-b/t^2)", "0", "oo"),
+    ("Gaussian kernel", "exp(-abs(t - m)/s - b*t^2)", "-oo", "oo"),
+    ("SymPy", "log(1 + t)*t", "0", "r"),
+]
+REFERENCE = {"Phi": mp.ncdf, "betainc": lambda a, b, x: mp.betainc(a, b, 0, x, regularized=True), "gammaq": lambda a, x: mp.gammainc(a, x, regularized=True)}
+
+
+@pytest.mark.parametrize(("rule", "integrand", "low", "high"), KERNELS)
+def test_rule(rule, integrand, low, high):
+    """The kernel is a prior, whose predictive for a constant likelihood against a point is its total."""
+    body, start, stop = (sympy.sympify(part, dict(zip(REFERENCE, map(sympy.Function, REFERENCE), strict=True))) for part in (integrand, low, high))
+    names = sorted({s.name for part in (body, start, stop) for s in part.free_symbols} - {"t"})
+    assume = [f"{n} > 0" for n in names if n in "abrsz"] + ["z < 1"] * ("z" in names) + ["k >= 0"] * ("k" in names)
+    draw, seen = random.Random(integrand), ""
+    for _ in range(3):
+        values = {name: draw.choice(POOLS[name]) for name in names}
+        exact = {name: sympy.Rational(str(value)) for name, value in values.items()}
+        function = sympy.lambdify(sympy.Symbol("t"), body.subs(exact), [REFERENCE, "mpmath"])
+        a, b = (mp.mpmathify(end.subs(exact)) for end in (start, stop))
+        with mp.workdps(30):
+            wanted = mp.quad(function, [a, *sorted(x for x in {-3, values.get("m", 0), 0.5, 3, 20} if a < x < b), b])
+        verdict = sb.prove(f"integral({integrand}, t, {low}, {high}) > 0", at=values)
+        assert close(verdict.value, wanted, 1e-9) and abs(float(verdict.value) / wanted - 1) < 1e-8
+    if rule != "SymPy":
+        seen = " ".join(step.reason for step in sb.prove(f"integral({integrand}, t, {low}, {high}) = 0", assume=assume, seconds=20).record.steps)
+        assert rule in seen
+
+
+def test_sympy_is_tried_last_and_checked():
+    factor = sb.Model("1 + c*t", assume="c > 0").bayes_factor("t ~ Density(log(1 + t), 0, 1)", "t = 0")
+    assert factor.closed_form and any("SymPy" in step.reason for step in factor.steps)
+    assert close(factor.evaluate(c=3), mp.quad(lambda t: (1 + 3 * t) * mp.log(1 + t), [0, 1]) / mp.quad(lambda t: mp.log(1 + t), [0, 1]))
+
+
+@pytest.mark.parametrize(("k", "t0", "wanted"), [(0, 0, "0.2"), (4, 1, "0.2"), (2, 0, "Infinity")])
+def test_edges(k, t0, wanted):
+    factor = sb.Model("k ~ Binomial(n, theta)").bayes_factor("theta ~ Beta(1, 1)", "theta = t0")
+    assert factor.evaluate(n=4, k=k, t0=t0, digits=1).value == wanted
+    assert factor.log_bf(n=4, k=k, t0=t0) == pytest.approx(float(mp.log(float(wanted))))
+
+
+def test_values_outside_the_usual_case_are_derived_afresh():
+    factor = sb.Model("k ~ Binomial(n, theta)", "theta ~ Beta(1, 1)").bayes_factor("abs(theta - 0.2) < d")
+    inside = mp.betainc(4, 8, 0, 0.5, regularized=True)
+    assert close(factor.evaluate(n=10, k=3, d=0.3), inside / (1 - inside))
+
+
+def test_two_parameters_without_a_closed_form():
+    result = sb.Model("x ~ Cauchy(m, s)").bayes_factor("m ~ Normal(0, 1); s ~ LogNormal(0, 1)", "m = 0; s = 1").evaluate(x=2, digits=8)
+    likelihood = lambda m, u: mp.exp(u) / (mp.exp(2 * u) + (2 - m) ** 2) * mp.npdf(m) * mp.npdf(u)  # noqa: E731
+    with mp.workdps(7):
+        assert close(result.value, 5 * mp.quad(likelihood, [-7, 0, 2, 7], [-7, 0, 7]), 1e-4)
