@@ -13,7 +13,7 @@ from symbayes.errors import InputError, OutOfTime
 MAX_TEXT = 5_000_000  # characters in one expression or study file
 MAX_BRACKETS = 200
 MAX_DEPTH = 1000  # of a syntax tree; each bracket can add several levels
-MAX_NODES = 2_000_000  # of a claim, once its definitions are put in
+MAX_NODES = 1_000_000  # of a claim, once its definitions are put in
 MAX_DIGITS = 10_000
 MAX_CONSTANT_DIGITS = 10_000_000
 EXACT_BITS = 200_000  # a larger rational is left unevaluated, for ball arithmetic

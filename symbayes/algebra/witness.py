@@ -44,7 +44,8 @@ class Witnesses:
     def __init__(self, proposition: Proposition, facts: Facts) -> None:
         self.original = proposition
         sides = [S(r.difference) for r in relations(proposition)]
-        self.possible = not any(side.has(Reduction, Expectation) for side in sides)
+        whole_functions = any(node.args[0].has(AppliedUndef) for side in sides for node in side.atoms(Binder))
+        self.possible = not whole_functions and not any(side.has(Reduction, Expectation) for side in sides)
         applications = sorted({a for side in sides for a in side.atoms(AppliedUndef)}, key=sympy.default_sort_key)
         self.applications = {a: sympy.Dummy("f", real=True) for a in applications}
         flat = mapped(proposition, lambda side: replace(side, self.applications))

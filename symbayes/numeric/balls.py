@@ -114,8 +114,13 @@ class Balls(Arithmetic):
 
     def _lower_beta(self, *args: Any) -> arb:
         a, b, x = args
-        if a < 300 and b < 300 and (value := arb(x).beta_lower(a, b, 1)).rel_accuracy_bits() > ctx.prec - 20:
-            return value
+        if a < _LARGE and b < _LARGE:
+            wanted = ctx.prec
+            with ctx.extraprec(40):
+                ball = arb(x)
+                if (value := ball.mid().beta_lower(a, b, 1)).rel_accuracy_bits() > wanted:
+                    density = ball ** (a - 1) * (1 - ball) ** (b - 1) / self.do_beta(a, b)
+                    return value + arb(0, (density * ball.rad()).abs_upper())
         depth = float(arb(a * (1 - x)).mid())  # about how far out in the tail x is, when b is small
         with ctx.extraprec(32):
             value = _beta_series(a, b, x) if x < fmpq(9, 10) or b > 30 or depth > 500 else None

@@ -33,12 +33,13 @@ def _times(a: arb, b: arb) -> arb:
 
 
 class Range:
-    __slots__ = ("high", "low", "order")
+    __slots__ = ("floor", "high", "low", "order")
 
     def __init__(self, low: arb, high: arb, order: Any = 0) -> None:
         self.low = -INFINITY if low.is_nan() else _down(low)
         self.high = INFINITY if high.is_nan() else _up(high)
         self.order = order
+        self.floor: Range | None = None  # another enclosure, which keeps the value away from zero
 
     def at_order(self, order: Any) -> "Range":
         """The same values, written with another power of y."""
@@ -58,7 +59,10 @@ class Range:
             return other
         order = self.order if self.order <= other.order else other.order
         a, b = self.at_order(order), other.at_order(order)
-        return Range(a.low + b.low, a.high + b.high, order)
+        total = Range(a.low + b.low, a.high + b.high, order)
+        if total.low.is_zero() and self.low >= 0 and other.low >= 0 and (lifted := max(self, other, key=lambda x: x.low)).low > 0:
+            total.floor = Range(lifted.low, INFINITY, lifted.order)
+        return total
 
     def __mul__(self, other: Any) -> "Range":
         if not isinstance(other, Range):
@@ -95,6 +99,8 @@ class Ranges(Arithmetic):
         whole = isinstance(constant, int) or (isinstance(constant, fmpq) and constant.q == 1)
         if constant == 0:
             return self.lift(1)
+        if x.floor is not None and constant < 0:
+            return self.raised(x.floor, constant)
         if whole and x.low < 0:
             if int(constant) % 2 == 0:
                 return self.raised(self.do_abs(x), constant)

@@ -21,7 +21,7 @@ from symbayes.model.values import Printed, printed
 from symbayes.numeric.digits import constant_signs, digits
 from symbayes.standard.catalogue import ALTERNATIVES, lookup
 from symbayes.symbolic.functions import symbol
-from symbayes.symbolic.logic import FALSE, TRUE, all_of, compare
+from symbayes.symbolic.logic import FALSE, POSITIVE, TRUE, all_of, compare
 from symbayes.symbolic.values import replace as put
 from symbayes.syntax import Node, parse_one
 from symbayes.syntax.writer import written
@@ -65,9 +65,9 @@ def _explanations(spec: Specification, rounding: Rounding, value: Expr) -> Itera
             return decide(other, parse_one(f"({written(expression)}) ≈ {number.text}"), _SECONDS).verdict == "proved"
         return False
 
-    if _between(abs(number.value), abs(value), abs(number.value) + number.unit) and _between(S.Zero, value * number.value, S.Infinity):
+    if _between(abs(number.value), abs(value), abs(number.value) + number.unit) and constant_signs(value * number.value) == POSITIVE:
         yield "cut short instead of rounded"
-    if _between(S.Zero, value, S.Infinity) and value != 0:
+    if constant_signs(value) == POSITIVE:
         yield from (f"it is {slip}" for slip, change in SLIPS.items() if _between(number.low, change(value), number.high))
     decimals = {name: replace(s, operators=("≈",)) for name, s in spec.at.items() if s.operators == ("=",) and "." in getattr(printed(s.children[1]), "text", "")}
     for names in [[name] for name in decimals] + [list(decimals)] * (len(decimals) > 1):
@@ -117,7 +117,7 @@ def _unexplained(spec: Specification, rounding: Rounding, value: Expr) -> str:
 
 def unexplained(number: Printed, value: Expr, is_bayes_factor: bool) -> str:
     """The size of the error and, for a Bayes factor, whether the conclusion changes."""
-    if value == 0 or number.value == 0 or not _between(S.Zero, value * number.value, S.Infinity):
+    if constant_signs(value * number.value) != POSITIVE:
         return "unexplained: the printed number and the right one differ in sign, or one is zero"
     ratio = float(digits(number.value / value, {}, 12).log or 0)
     direction = "too large" if ratio > 0 else "too small"

@@ -8,6 +8,9 @@ import sympy
 from oracle import close
 
 import symbayes as sb
+from symbayes.claims.statement import Statement
+from symbayes.model.specification import Setting
+from symbayes.syntax import parse_one
 
 POSITIVE, SIGNED, COUNT, UNIT = (0.6, 1, 1.5, 2, 3.25, 7), (-2.5, -1, -0.3, 0, 0.4, 1, 3), (0, 1, 2, 5), (0.1, 0.35, 0.5, 0.9)
 POOLS = {**dict.fromkeys("abrs", POSITIVE), **dict.fromkeys("cm", SIGNED), "k": COUNT, "j": COUNT, "z": UNIT}
@@ -35,36 +38,35 @@ KERNELS = [
     ("two gamma", "t^(a - 1)*exp(-b*t)*gammaq(r, s*t)", "0", "oo"),
     ("put u", "t^(-a - 1)*exp(-b/t^2)", "0", "oo"),
     ("Gaussian kernel", "exp(-abs(t - m)/s - b*t^2)", "-oo", "oo"),
-    ("SymPy", "log(1 + t)*t", "0", "r"),
+    ("by parts", "(t - m)^2*exp(b*t)", "z", "z + r"),
 ]
 REFERENCE = {"Phi": mp.ncdf, "betainc": lambda a, b, x: mp.betainc(a, b, 0, x, regularized=True), "gammaq": lambda a, x: mp.gammainc(a, x, regularized=True)}
 
 
 @pytest.mark.parametrize(("rule", "integrand", "low", "high"), KERNELS)
 def test_rule(rule, integrand, low, high):
-    """The kernel is a prior, whose predictive for a constant likelihood against a point is its total."""
     body, start, stop = (sympy.sympify(part, dict(zip(REFERENCE, map(sympy.Function, REFERENCE), strict=True))) for part in (integrand, low, high))
     names = sorted({s.name for part in (body, start, stop) for s in part.free_symbols} - {"t"})
     assume = [f"{n} > 0" for n in names if n in "abrsz"] + ["z < 1"] * ("z" in names) + ["k >= 0"] * ("k" in names)
-    draw, seen = random.Random(integrand), ""
+    draw = random.Random(integrand)
     for _ in range(3):
         values = {name: draw.choice(POOLS[name]) for name in names}
         exact = {name: sympy.Rational(str(value)) for name, value in values.items()}
         function = sympy.lambdify(sympy.Symbol("t"), body.subs(exact), [REFERENCE, "mpmath"])
-        a, b = (mp.mpmathify(end.subs(exact)) for end in (start, stop))
+        a, b = (mp.mpf(float(end.subs(exact))) for end in (start, stop))
         with mp.workdps(30):
             wanted = mp.quad(function, [a, *sorted(x for x in {-3, values.get("m", 0), 0.5, 3, 20} if a < x < b), b])
         verdict = sb.prove(f"integral({integrand}, t, {low}, {high}) > 0", at=values)
         assert close(verdict.value, wanted, 1e-9) and abs(float(verdict.value) / wanted - 1) < 1e-8
-    if rule != "SymPy":
-        seen = " ".join(step.reason for step in sb.prove(f"integral({integrand}, t, {low}, {high}) = 0", assume=assume, seconds=20).record.steps)
-        assert rule in seen
+    claim = parse_one(f"integral({integrand}, t, {low}, {high}) > 0")
+    steps = Statement(Setting(sb.Model(assume=assume).specification), claim, {}).scope.record.steps
+    assert any(rule in step.reason for step in steps)
 
 
 def test_sympy_is_tried_last_and_checked():
-    factor = sb.Model("1 + c*t", assume="c > 0").bayes_factor("t ~ Density(log(1 + t), 0, 1)", "t = 0")
+    factor = sb.Model("1 + c*t", assume="c > 0").bayes_factor("t ~ Density(sin(t), 0, 1)", "t = 0")
     assert factor.closed_form and any("SymPy" in step.reason for step in factor.steps)
-    assert close(factor.evaluate(c=3), mp.quad(lambda t: (1 + 3 * t) * mp.log(1 + t), [0, 1]) / mp.quad(lambda t: mp.log(1 + t), [0, 1]))
+    assert close(factor.evaluate(c=3), mp.quad(lambda t: (1 + 3 * t) * mp.sin(t), [0, 1]) / mp.quad(lambda t: mp.sin(t), [0, 1]))
 
 
 @pytest.mark.parametrize(("k", "t0", "wanted"), [(0, 0, "0.2"), (4, 1, "0.2"), (2, 0, "Infinity")])

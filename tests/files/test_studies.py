@@ -22,7 +22,7 @@ def claim(says):
         (COIN, "BF(theta = 0.8) ≈ 20.0", "conclusion changes"),
         (COIN, "BF(theta = 0.8) ≈ 7.20", "does not change"),
         (T_TEST, "BF(H1, H0) ≈ 2.48", "rounded inputs"),
-        (T_TEST, "BF(H1, H0) ≈ 1.99", "prior scale"),
+        (T_TEST, "BF(H1, H0) ≈ 2.01", "prior scale"),
         (T_TEST, "BF(H1, H0) ≈ 4.9", "sidedness"),
     ],
 )

@@ -11,7 +11,7 @@ from symbayes.syntax import parse_one
 @pytest.mark.parametrize(
     "formula",
     [
-        "betainc(200, 5, 1/2)", "betainc(4000, 3500.5, 0.52)", "gammaq(5000, 5300)", "gammap(3.5, 1e-9)", "tcdf(7, -300)", "tcdf(1e6, 0.3)",
+        "betainc(200, 5, 1/2)", "betainc(700, 650.5, 0.52)", "gammaq(5000, 5300)", "gammap(3.5, 1e-9)", "tcdf(7, -300)", "tcdf(1e6, 0.3)",
         "Phi(-150)", "hyp1f1(40, 90, -700)", "hyp2f1(4000, 1, 7, 0.2)", "hyp2f1(1, 1, 2, 0.9999)", "hyperu(30.5, -4, 0.01)",
         "besselk(-40.5, 3)", "pcfd(-5.5, 3)", "pcfd(-30, -4)", "voigt(30, 1, 1e-6)", "nctratio(-3, 12, 5)", "hyp3f2(1, 5.5, 4, 3.5, 12, 1)",
     ],

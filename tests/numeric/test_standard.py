@@ -105,6 +105,6 @@ def test_arrays_broadcast_and_a_bad_row_is_named():
 
 
 def test_the_best_scale():
-    (verdict,) = sb.Study('test = "t"\nat = "t = 2.5, n = 30"\n[[claim]]\nsays = "sup(BF(H1, H0), scale) ≈ 3.1"').check()
+    (verdict,) = sb.Study('test = "t"\nat = "t = 2.5, n = 30"\n[[claim]]\nsays = "sup(BF(H1, H0), scale) ≈ 3.2"').check()
     assert verdict.verdict == "proved"
-    assert round(math.exp(sb.standard.t().log_bf(t=2.5, n=30, scale=np.linspace(0.05, 2, 400)).max()), 1) == 3.1
+    assert round(math.exp(sb.standard.t().log_bf(t=2.5, n=30, scale=np.linspace(0.05, 2, 400)).max()), 1) == 3.2

@@ -6,6 +6,7 @@ RULES = (
     beta.single_power,
     beta.beta_kernel,
     gamma.gamma_kernel,
+    gamma.polynomial_times_exponential,
     gaussian.gaussian_kernel,
     beta.beta_times_a_factor,
     gamma.gamma_times_a_factor,

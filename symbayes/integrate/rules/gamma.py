@@ -1,5 +1,7 @@
 """A power times a falling exponential: the gamma function and its relatives."""
 
+from dataclasses import replace
+
 from sympy import Expr, S, exp, gamma, sqrt
 
 from symbayes.algebra.products import shortest
@@ -37,6 +39,18 @@ def gamma_kernel(kernel: Kernel, work: Work) -> Fit:
         return None
     mass = gamma_mass(a, shortest(rate * (low - line.root)), high if high.is_infinite else shortest(rate * (high - line.root)))
     return power(line.slope, a - 1) * exp(-rate * line.root) * call(gamma, a) * power(rate, -a) * mass, "a gamma kernel"
+
+
+def polynomial_times_exponential(kernel: Kernel, work: Work) -> Fit:
+    x, rates = kernel.x, kernel.rates
+    if not kernel.is_finite or rates is None or len(rates) != 2 or work.facts.sign(rates[1]) & ~NONZERO:
+        return None
+    factor = replace(kernel, exponent=S.Zero).body
+    if (terms := polynomial_in(factor, x)) is None or len(terms) > 6:
+        return None
+    antiderivative = sum((-1) ** k * factor.diff(x, k) / rates[1] ** (k + 1) for k in range(len(terms)))
+    low, high = (shortest(antiderivative.xreplace({x: end})) * exp(rates[1] * end) for end in (kernel.low, kernel.high))
+    return high - low, "a polynomial times an exponential, by parts"
 
 
 def gamma_times_a_factor(kernel: Kernel, work: Work) -> Fit:

@@ -1,5 +1,7 @@
 """Kernels that are quadratic in the variable: Gaussian, Student and Cauchy."""
 
+from dataclasses import replace
+
 from sympy import Add, Expr, Mul, S, atan, exp, pi, sqrt
 
 from symbayes.algebra.products import shortest, tidy
@@ -31,7 +33,7 @@ def normal_mass(low: Expr, high: Expr) -> Expr:
 def gaussian_kernel(kernel: Kernel, work: Work) -> Fit:
     """A Gaussian times a polynomial, on any interval, by the recurrence for its partial moments."""
     x = kernel.x
-    factor = Mul(*(power(line.at(x), line.exponent) for line in kernel.lines), *(power(*item) for item in kernel.others.items()))
+    factor = replace(kernel, exponent=S.Zero).body
     if polynomial_in(factor, x) is None or not (found := bell(kernel, work)):
         return None
     mean, sd, whole = found

@@ -1,0 +1,16 @@
+import platform
+import sys
+import warnings
+
+from benchmarks import derive, numbers, process, prove, scaling
+
+SECTIONS = {"derive": derive, "numbers": numbers, "prove": prove, "process": process, "scaling": scaling}
+
+warnings.simplefilter("ignore")
+if unknown := set(sys.argv[1:]) - SECTIONS.keys():
+    sys.exit(f"unknown section {unknown.pop()}; there are {', '.join(SECTIONS)}")
+print(f"Python {platform.python_version()} on {platform.machine()}\n")
+print("| Work | Beside | Ours | Theirs | Ratio | Target |\n|---|---|---|---|---|---|")
+for name in sys.argv[1:] or SECTIONS:
+    for row in SECTIONS[name].rows():
+        print(row, flush=True)

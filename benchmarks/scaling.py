@@ -1,0 +1,61 @@
+"""Time and peak memory of whole commands, at a size and at ten times that size."""
+
+import random
+import subprocess
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from benchmarks.process import COMMAND
+from benchmarks.timing import once, shown
+
+RANDOM = random.Random(7)
+
+
+def sample(count: int) -> str:
+    values = ", ".join(f"{RANDOM.gauss(0.1, 1):.3f}" for _ in range(count))
+    return f'likelihood = "x[1..n] ~ Normal(mu, 1)"\nat = "x = [{values}]"\n[[claim]]\nsays = "BF(mu ~ Normal(0, 1), mu = 0) > 1"'
+
+
+def atoms(count: int) -> str:
+    points = ", ".join(f"{i / count}: {RANDOM.randint(1, 9)}" for i in range(1, count))
+    model = f'likelihood = "k ~ Binomial(80, theta)"\nprior = "theta ~ Weights({{{points}}})"\nat = "k = 48"\n'
+    return model + '[hypotheses]\nBand = "0.55 < theta < 0.65"\nAbove = "theta > 0.55"'
+
+
+def claims(count: int) -> str:
+    model = 'likelihood = "k ~ Binomial(n, theta)"\nprior = "theta ~ Beta(1, 1)"\n'
+    return model + "".join(f'[[claim]]\nsays = "BF(theta > 1/2) > 1"\nat = "n = {2 * i + 9}, k = {i + 7}"\n' for i in range(count))
+
+
+def table(count: int) -> str:
+    return "t,n\n" + "".join(f"{RANDOM.gauss(1, 1.5):.3f},{RANDOM.randint(10, 300)}\n" for _ in range(count))
+
+
+def manuscript(pages: int) -> str:
+    filler = "The participants completed the task in a quiet room. " * 12
+    return "".join(f"{filler}Scores rose, t({RANDOM.randint(10, 99)}) = {RANDOM.uniform(3, 5):.2f}, BF10 > 3.\n\n" for _ in range(4 * pages))
+
+
+JOBS: list[tuple[str, int, Callable[[int], str], str, list[str]]] = [
+    ("values in a sample", 10_000, sample, ".toml", ["check"]),
+    ("points, for `coherence`", 10_000, atoms, ".toml", ["coherence"]),
+    ("claims in a study", 50, claims, ".toml", ["check"]),
+    ("rows of a table", 100_000, table, ".csv", ["test", "t", "--data"]),
+    ("pages of a manuscript", 30, manuscript, ".txt", ["audit"]),
+]
+
+
+def measured(text: str, suffix: str, arguments: list[str]) -> str:
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, f"input{suffix}")).write_text(text, encoding="utf-8")
+        results = []
+        # GNU time reports the command's own peak, where a fork of this process would report ours.
+        seconds = once(lambda: results.append(subprocess.run(["time", "-f", "%M", COMMAND, *arguments, path], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, check=True)))
+    return f"{shown(seconds)}, {int(results[0].stderr.split()[-1]) // 1024} MB"
+
+
+def rows() -> Iterator[str]:
+    yield "\n| Size | At that size | At ten times the size |\n|---|---|---|"
+    for name, size, make, suffix, arguments in JOBS:
+        yield f"| {size:,} {name} | {' | '.join(measured(make(count), suffix, arguments) for count in (size, 10 * size))} |"

@@ -1,0 +1,43 @@
+"""Timing, and a row of the table."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from statistics import median
+from typing import Any
+
+
+def once(work: Callable[[], Any]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def per_call(work: Callable[..., Any], inputs: Sequence[tuple[Any, ...]], rounds: int = 5) -> float:
+    """The median over some rounds of the mean over varied inputs, after one call that loads and compiles."""
+    work(*inputs[0])
+    return median(once(lambda: [work(*args) for args in inputs]) for _ in range(rounds)) / len(inputs)
+
+
+def shown(seconds: float) -> str:
+    unit, name = next((unit, name) for unit, name in ((1, "s"), (1e-3, "ms"), (1e-6, "µs"), (0, "")) if seconds >= unit)
+    return f"{seconds / unit:.3g} {name}" if unit else f"{seconds * 1e6:.2f} µs"
+
+
+@dataclass(frozen=True)
+class Row:
+    """The ratio is their time over ours. `theirs` is None where the peer is not installed."""
+
+    work: str
+    beside: str
+    ours: float
+    theirs: float | None
+    target: float | None = None
+    gave_up: bool = False
+
+    def __str__(self) -> str:
+        if self.theirs is None:
+            return f"| {self.work} | {self.beside} | {shown(self.ours)} | not installed | | |"
+        ratio, over = self.theirs / self.ours, "over " * self.gave_up
+        target = "" if self.target is None else f"{self.target:.2g}x, {'met' if ratio >= self.target else 'missed'}"
+        return f"| {self.work} | {self.beside} | {shown(self.ours)} | {over}{shown(self.theirs)} | {over}{ratio:,.{0 if ratio > 30 else 2}f}x | {target} |"
