@@ -16,6 +16,7 @@ from symbayes.algebra.rational import factors
 from symbayes.limits import time_limit
 from symbayes.numeric.digits import constant_signs
 from symbayes.numeric.program import compiled
+from symbayes.syntax import parse
 
 SECONDS = 5
 BINOMIAL, POISSON, NORMAL = "k ~ Binomial(n, t)", "k ~ Poisson(t)", "x ~ Normal(t, s)"
@@ -38,7 +39,7 @@ NAMES = {name: sympy.Symbol(name, positive=True) for name in "abrskn"} | {name: 
 
 
 def ours(likelihood: str, prior: str) -> float:
-    for clear in (clear_cache, factors.cache_clear, compiled.cache_clear, constant_signs.cache_clear):
+    for clear in (clear_cache, parse.cache_clear, factors.cache_clear, compiled.cache_clear, constant_signs.cache_clear):
         clear()
     return once(lambda: sb.Model(likelihood).bayes_factor(prior, "t = 1/2").expr)
 

@@ -61,7 +61,7 @@ def impossible_by_calculus(propositions: Sequence[Proposition], facts: Facts, re
             if outcome is None:
                 return impossible(propositions, facts) if separate else None
             steps.append((case.negated(), outcome))
-        return Proof(notes=("The claim could fail only in one of these cases, and none of them is possible",), steps=tuple(steps))
+        return Proof(notes=(("The claim fails only if one of the following does",),), steps=tuple(steps))
     for target in (p for p in parts if isinstance(p, Relation) and not S(p.difference).is_rational_function()):
         known = facts.given(*(p for p in parts if p is not target))
         for x in sorted(symbols_of(target), key=str)[:3]:
@@ -109,7 +109,7 @@ def _along(target: Relation, x: Expr, facts: Facts, relied: list[str], depth: in
         if form.free_symbols == {x} and is_constant(low) and is_constant(high) and target.signs != NONZERO and form == target.difference:
             for side in (1, -1):
                 if not times(target.signs, POSITIVE if side > 0 else NEGATIVE) & NEGATIVE and constant_signs(Supremum(side * form, x, low, high)) == NEGATIVE:
-                    return Proof(notes=(f"ball arithmetic shows that {text(balanced(side * form, NEGATIVE))} throughout the range of {x}",))
+                    return Proof(notes=(("Ball arithmetic shows that ", balanced(side * form, NEGATIVE), " throughout the range of ", x),))
     return None
 
 

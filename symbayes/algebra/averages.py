@@ -6,7 +6,8 @@ the number of masses. Averages keep whatever order all their members have.
 """
 
 from collections import defaultdict, deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import sympy
 from sympy import Add, Expr, S
@@ -34,10 +35,11 @@ from symbayes.symbolic.text import text
 from symbayes.symbolic.values import rebuilt
 
 _FEWEST = 6  # masses for which blocks are worth the loss of detail
+Note = tuple[Any, ...]  # a sentence, as words and formulas
 Steps = dict[tuple[Expr, Expr], int]
 
 
-def with_averages(proposition: Proposition, facts: Facts) -> tuple[Proposition, tuple[str, ...]]:
+def with_averages(proposition: Proposition, facts: Facts) -> tuple[Proposition, tuple[Note, ...]]:
     """A proposition that has a solution if this one has, and a note on each new name in it."""
     symbols = symbols_of(proposition)
     masses = {s for s in symbols if facts.positive(s)} if len(symbols) >= _FEWEST else set()
@@ -56,13 +58,13 @@ def with_averages(proposition: Proposition, facts: Facts) -> tuple[Proposition, 
     if sum(map(len, blocks)) < _FEWEST - 2:
         return proposition, ()
 
-    taken, notes = {s.name for s in symbols}, []
+    taken, notes = {s.name for s in symbols}, list[Note]()
     changes: dict[Expr, Expr] = defaultdict(lambda: S.Zero)
     averages: dict[Expr, tuple[Expr, ...]] = {}
     extra = []
     for block in blocks:
         size = _fresh("P", taken)
-        notes.append(f"{size} = {_abridged(block)}")
+        notes.append((size, " is the sum of ", *_abridged(block)))
         extra.append(Relation(size, POSITIVE))
         named: dict[tuple[Expr, ...], Expr] = {}
         for total in sorted(occurrences[block[0]], key=hash):
@@ -70,7 +72,7 @@ def with_averages(proposition: Proposition, facts: Facts) -> tuple[Proposition, 
             if len(set(weights)) > 1 and weights not in named:
                 mean = named[weights] = _fresh("F", taken)
                 averages[mean] = weights
-                notes.append(f"{mean} = ({_abridged([m * w for m, w in zip(block, weights, strict=True)])})/{size}")
+                notes.append((mean, " is the average of ", *_abridged(weights), " under those masses"))
             changes[total] += size * named.get(weights, weights[0]) - Add(*(m * w for m, w in zip(block, weights, strict=True)))
 
     def restate(expr: Expr) -> Expr:
@@ -89,9 +91,9 @@ def _fresh(stem: str, taken: set[str]) -> Expr:
     return symbol(name)
 
 
-def _abridged(terms: list[Expr]) -> str:
-    shown = [text(term) for term in (terms if len(terms) < 5 else [*terms[:2], terms[-1]])]
-    return " + ".join(shown if len(terms) < 5 else [*shown[:2], "...", shown[-1]])
+def _abridged(terms: Sequence[Expr]) -> Note:
+    shown = terms if len(terms) < 5 else [*terms[:2], "...", terms[-1]]
+    return tuple(part for term in shown for part in (", ", term))[1:]
 
 
 def _orders(averages: dict[Expr, tuple[Expr, ...]], clauses: tuple[Proposition, ...], facts: Facts) -> Iterator[Relation]:

@@ -48,6 +48,7 @@ class Facts:
         self.values = values or {}
         self.integers = frozenset(integers)
         self.holding = tuple(dict.fromkeys(part for p in holding for part in conjuncts(p)))
+        self._held = frozenset(self.holding)
         self._known: dict[Expr, int] = {}
         self._rows: dict[Expr, list[tuple[Row, bool]]] = defaultdict(list)
         self._signs: dict[Expr, int] = {}
@@ -56,11 +57,12 @@ class Facts:
             self._learn(relation)
 
     def given(self, *propositions: Proposition) -> "Facts":
-        new = [part for p in propositions for part in conjuncts(p) if part not in self.holding]
+        new = [part for p in propositions for part in conjuncts(p) if part not in self._held]
         if not new:
             return self
         more = Facts((), self.integers, self.values)
         more.holding = self.holding + tuple(new)
+        more._held = self._held.union(new)
         more._known = dict(self._known)
         more._rows.update({term: list(rows) for term, rows in self._rows.items()})
         for relation in new:

@@ -8,7 +8,7 @@ from itertools import product
 from sympy import Function, S
 
 from symbayes.algebra import checker
-from symbayes.algebra.averages import with_averages
+from symbayes.algebra.averages import Note, with_averages
 from symbayes.algebra.encoding import Encoding
 from symbayes.algebra.facts import Facts, is_constant
 from symbayes.algebra.search import Search
@@ -30,8 +30,8 @@ class Proof:
 
     encoding: Encoding | None = None
     certificate: checker.Certificate | None = None
-    notes: tuple[str, ...] = ()
-    steps: tuple[tuple[Proposition, "Proof"], ...] = field(default=())
+    notes: tuple[Note, ...] = ()
+    steps: tuple[tuple[Proposition, "Proof"], ...] = ()
 
 
 def constants_settled(proposition: Proposition) -> Proposition:
@@ -46,11 +46,12 @@ def impossible(propositions: Sequence[Proposition], facts: Facts, rounds: int = 
     if whole == TRUE:
         return {}
     witnesses = Witnesses(whole, facts)
-    if rounds and (point := witnesses.search(2)) is not None:
+    averaged = with_averages(whole, facts)
+    if rounds and not averaged[1] and (point := witnesses.search(2)) is not None:
         return point
     facts = facts.given(*(p for p in conjuncts(whole) if isinstance(p, Relation) and S(p.difference).is_polynomial() and not S(p.difference).has(Function)))
     hint = None
-    for (restated, notes), thorough in product(dict.fromkeys([with_averages(whole, facts), (whole, ())]), (False, True)):
+    for (restated, notes), thorough in product(dict.fromkeys([averaged, (whole, ())]), (False, True)):
         with suppress(Unsupported), time_limit(max(_SLICE, min(seconds_left(), 1e6) / 3)):
             encoding = Encoding([restated], facts, thorough)
             if thorough and not encoding.has_lemmas:
@@ -84,5 +85,5 @@ def follows(claim: Proposition, facts: Facts) -> bool:
 def example(facts: Facts, *propositions: Proposition) -> Proof | Point | None:
     """Values that satisfy the facts and the propositions, a proof that there are none, or None."""
     whole = constants_settled(all_of([*propositions, *facts.holding]))
-    point = None if whole == FALSE else Witnesses(whole, facts).search(6)
+    point = None if whole == FALSE else Witnesses(whole, facts).search(6, simplest=False)
     return impossible(propositions, facts) if point is None else point

@@ -79,7 +79,8 @@ class Witnesses:
         for application in self.applications:
             call = application.func(*(sympy.expand(replace(arg, both)) for arg in application.args))
             both[application] = table.setdefault(call, both[application])
-        for a, b in ((a, b) for a in table for b in table if a != b and a.func == b.func and not all(x.is_Rational for x in a.args)):
+        doubtful = [call for call in table if not all(x.is_Rational for x in call.args)]  # these may be equal in disguise
+        for a, b in ((a, b) for a in doubtful for b in table if a != b and a.func == b.func):
             if table[a] != table[b] and all(constant_signs(x - y) & ZERO for x, y in zip(a.args, b.args, strict=False)):
                 return None
         holds = settled(mapped(self.original, lambda side: replace(side, both)), _signs) == TRUE

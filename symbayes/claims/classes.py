@@ -15,6 +15,7 @@ import sympy
 from sympy import Add, Expr, Mul, S
 from sympy.core.function import AppliedUndef
 
+from symbayes.algebra.averages import Note
 from symbayes.algebra.calculus import slope, supremum
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.limits import limit
@@ -27,6 +28,7 @@ from symbayes.integrate.ranges import tightest
 from symbayes.limits import checkpoint
 from symbayes.model.specification import at_values
 from symbayes.symbolic.functions import Expectation, call, indicator, is_membership, symbol
+from symbayes.symbolic.layout import balanced
 from symbayes.symbolic.logic import (
     ANY,
     FALSE,
@@ -38,6 +40,7 @@ from symbayes.symbolic.logic import (
     Proposition,
     Relation,
     all_of,
+    any_of,
     compare,
     conjuncts,
     implies,
@@ -127,22 +130,22 @@ def _sides(proposition: Proposition) -> list[Expr]:
 
 
 def _masses(count: int, number: int, signs: int) -> tuple[list[Expr], list[Proposition]]:
-    masses = [symbol(f"mass{'_' * number}{i + 1}") for i in range(count)]
+    masses = [symbol(f"{'mass' * (number + 1)}{i + 1}") for i in range(count)]
     return masses, [*(Relation(mass, signs) for mass in masses), compare(Add(*masses), "=", 1)]
 
 
-def relaxed(proposition: Proposition, facts: Facts, scope: Scope) -> tuple[Proposition, list[str]]:
+def relaxed(proposition: Proposition, facts: Facts, scope: Scope) -> tuple[Proposition, list[Note]]:
     """A proposition about masses and means that has a solution if this one has, and what its symbols stand for."""
-    notes: list[str] = []
+    notes: list[Note] = []
     for number, prior in enumerate(unknown_priors(_sides(proposition), facts, scope)):
         masses, known = _masses(len(prior.blocks), number, NONNEGATIVE)
         totals = dict.fromkeys(prior.nodes, S.Zero)
         for i, (mass, block) in enumerate(zip(masses, prior.blocks, strict=True)):
             shapes = dict.fromkeys(shape for body in block.bodies for shape in prior.terms(body) if shape != 1)
-            means = {S.One: S.One} | {shape: symbol(f"mean{'_' * number}{i + 1}_{j + 1}") for j, shape in enumerate(shapes)}
-            where = " or ".join(text(all_of(cell)) for cell in block.cells) if block.cells != [[]] else "anywhere"
-            notes += [f"{mass} is the prior mass where {where}"] * (len(masses) > 1)
-            notes += [f"{mean} is the prior mean of {text(shape)} {'there' if len(masses) > 1 else ''}".strip() for shape, mean in means.items() if shape != 1]
+            means = {S.One: S.One} | {shape: symbol(f"{'mean' * (number + 1)}{i + 1}{j + 1:0{len(str(len(shapes)))}}") for j, shape in enumerate(shapes)}
+            where = any_of(all_of(r if is_membership(r.left) else balanced(r.difference, r.signs) for r in cell) for cell in block.cells)
+            notes += [(mass, " is the prior mass where ", where)] * (len(masses) > 1)
+            notes += [(mean, " is the prior mean of ", shape, " there" * (len(masses) > 1)) for shape, mean in means.items() if shape != 1]
             for node, body in zip(prior.nodes, block.bodies, strict=True):
                 totals[node] += (mass if len(masses) > 1 else 1) * Add(*(c * means[shape] for shape, c in prior.terms(body).items()))
             known += _about_means(prior, block, means)

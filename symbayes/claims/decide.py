@@ -82,7 +82,7 @@ def _decide(setting: Setting, claim: Node, values: Values) -> Verdict:
             "the two sides could be neither told apart nor shown to be equal in certified arithmetic"
         )
     verdict.sides = list(_compared(statement, outcome if isinstance(outcome, dict) else {}))
-    verdict.value = next((value for _, value in verdict.sides), None) if not verdict.counterexample else None
+    verdict.value = next((value for _, value in verdict.sides), None) if not verdict.counterexample and claim.text != "coherent" else None
     return verdict
 
 
@@ -185,7 +185,7 @@ def _case_by_case(statement: Statement, setting: Setting, claim: Node, values: V
                 steps.append((compare(x, "=", k), verdict.proof))
                 statement.scope.record.relied += verdict.record.relied
         if steps:
-            proof = Proof(notes=(f"each value of {x} is taken in turn",), steps=tuple(steps))
+            proof = Proof(notes=(("Each value of ", x, " is taken in turn"),), steps=tuple(steps))
             return Verdict("proved", claim, proof, record=statement.scope.record)
     return None
 

@@ -108,8 +108,9 @@ class Statement:
             wanted = [p for p in conjuncts(own) if symbols_of(p) & used & setting.parameters()]
             scope.assume(Condition(p, "the parameter's value is outside its range, or breaks an assumption") for p in wanted)
         if isinstance(likelihood := setting.likelihood.density, AppliedUndef):
-            calls = {call for r in relations(self.claim) for call in S(r.difference).atoms(likelihood.func) if call.free_symbols <= symbols_of(r)}
-            scope.add(compare(call, ">=") for call in calls)
+            free = symbols_of(self.claim)
+            calls = {call for r in relations(self.claim) for side in (r.left, r.right) for call in S(side).atoms(likelihood.func)}
+            scope.add(compare(call, ">=") for call in sorted(calls, key=str) if call.free_symbols <= free)
 
     def proposition(self, node: Node, scope: Scope, positive: bool | None) -> Proposition:
         """`positive` is None where the part is both asserted and denied, as under `iff`."""
@@ -168,7 +169,8 @@ class Statement:
 
         def score(name: str) -> Cases:
             call = Node("call", (scope.reader.expanded(named[name].node),), measure.text, source=node.source, position=node.position)
-            return scope.cases(call)
+            self.sides.append((call, cases := scope.cases(call)))
+            return cases
 
         return all_of([extended.related(score(outer), NONNEGATIVE, score(inner)) for inner, outer in pairs])
 

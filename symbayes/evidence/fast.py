@@ -1,5 +1,6 @@
 """The log Bayes factor of many rows. Each row goes to ever surer methods until one gets it right."""
 
+import math
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -54,6 +55,10 @@ class FastForm:
 
     def rows(self, columns: Sequence[Any], count: int) -> Any:
         """NaN where floats cannot vouch for the result. A column is one float, or `count` of them."""
+        if self.quick and not any(column.ndim for column in columns):
+            with suppress(ValueError, ArithmeticError):
+                if not math.isnan(value := self.quick.scalar(*map(float, columns))):
+                    return np.array([value])
         result = np.full(count, np.nan)
         with np.errstate(all="ignore"):
             for start in range(0, count if self.quick else 0, _CHUNK):

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -41,10 +42,10 @@ def log_bf_rows(factor: "BayesFactor", values: Mapping[str, Any], keep_going: bo
     shapes = {name: np.atleast_1d(arrays[name]).shape[-2 if name == "table" else -1 :] for name in lists - long.keys()}
     columns = {}
     for name, array in arrays.items():
-        entries = np.ndindex(shapes[name]) if name in shapes else ()
-        columns |= {f"{name}{list(i)}": np.atleast_1d(array)[..., *i] for i in entries} or {name: array}
+        entries, array = (_entries(name, shapes[name]), np.atleast_1d(array)) if name in shapes else ((), array)
+        columns |= {label: array[..., *index] for label, index in entries} or {name: array}
     try:
-        shape = np.broadcast_shapes(*(column.shape for column in columns.values()))
+        shape = np.broadcast_shapes(*{column.shape for column in columns.values()})
     except ValueError:
         raise InputError(f"the shapes do not broadcast: {', '.join(f'{n} {a.shape}' for n, a in arrays.items())}") from None
     flat = [np.broadcast_to(c, shape).reshape(-1) if c.ndim else c for c in columns.values()]
@@ -60,6 +61,11 @@ def log_bf_rows(factor: "BayesFactor", values: Mapping[str, Any], keep_going: bo
             if not keep_going:
                 break
     return Rows(logs.reshape(shape), errors, form.quick.scalar if form.quick and not lists else None)
+
+
+@cache
+def _entries(name: str, shape: tuple[int, ...]) -> list[tuple[str, tuple[int, ...]]]:
+    return [(f"{name}{list(index)}", index) for index in np.ndindex(shape)]
 
 
 def _floats(name: str, value: Any) -> Any:

@@ -29,9 +29,9 @@ from symbayes.symbolic.logic import (
     ZERO,
     Proposition,
     Relation,
-    mapped,
     symbols_of,
 )
+from symbayes.symbolic.logic import rewritten, sign_of
 from symbayes.symbolic.values import replace
 
 Laws = Mapping[Expr, list[Law]]  # parents come first
@@ -83,7 +83,14 @@ def at_points(region: Proposition, points: Mapping[Expr, Expr]) -> Proposition:
         ((x, value),) = points.items()
         if value.is_Rational and (listed := _listed(_Same(region), x)):
             return TRUE if (value in listed[0]) == listed[1] else FALSE
-    return mapped(region, lambda side: replace(side, points)) if points else region
+
+    def put(relation: Relation) -> Proposition:
+        left, right = (points.get(side) or replace(side, points) for side in (relation.left, relation.right))
+        if left.is_Rational and right.is_Rational:
+            return TRUE if sign_of(left.p * right.q - right.p * left.q) & relation.signs else FALSE
+        return Relation(left, relation.signs, right)
+
+    return rewritten(region, put) if points else region
 
 
 class _Same:
@@ -124,8 +131,10 @@ def integrate(laws: Laws, region: Proposition, integrand: Callable[[Piece], tupl
         body, facts = integrand(piece)
         body = Mul(body, piece.weight, *(law.density for law in piece.laws.values()), *map(gate, piece.cell))
         own = set(piece.laws)
-        general = [p for p in facts.holding if p not in piece.facts.holding]
-        terms.append(_in_turn(body, piece.laws, changed(work.given(*general), outer=work.outer | own)) if own else body)
+        if own:  # the ranges are left out: each integration brings its own
+            ranges = set(piece.facts.holding)
+            body = _in_turn(body, piece.laws, changed(work.given(*(p for p in facts.holding if p not in ranges)), outer=work.outer | own))
+        terms.append(body)
     work.recall()
     return Add(*terms)
 

@@ -45,7 +45,7 @@ def digits(expr: Expr, env: Env, count: int) -> Digits:
     """`count` significant digits, or as many of them as are certain (for an estimate: agreed by two methods)."""
     arithmetic, ball, log = Balls(estimates=True), arb.nan(), arb.nan()
     tried_exact, precision = False, 0
-    for ball in balls(expr, env, int(count * 3.33) + 48, arithmetic):
+    for ball in balls(expr, env, int(count * 3.33) + 40, arithmetic):
         log = ball.log()
         texts = [rounded(ball, count), *((rounded(log, count), rounded(1 / ball, count)) if ball > 0 else ())]
         if all(texts):

@@ -7,6 +7,7 @@ unless it is small. Integrands and results are logarithms.
 
 import math
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -19,10 +20,12 @@ from symbayes.symbolic.values import rebuilt, replace
 
 Integrand = Callable[..., Any]
 _FREQUENCY = 0.9 * math.pi
+_ON_GRID = 3e-6  # the largest transform that passes there
 _BLOCK = 40_000  # values computed at once, which then stay in the processor's cache
 _MOST_TERMS = 100_000
 
 
+@lru_cache(maxsize=64)
 def _checks(count: int) -> Any:
     """Columns that give the sum, its transform's two parts, and its two end terms."""
     j = np.arange(count)
@@ -30,9 +33,9 @@ def _checks(count: int) -> Any:
 
 
 # A scale mixture is cut off below by exp(-1/(2g)) and falls like a power above, so one grid serves most.
-_V = np.arange(-14, 42) * 0.3
-GRID = _V + np.exp((_V - 7.9) / 1.35)
-_WEIGHTS = _checks(len(_V)) * (0.3 * (1 + np.exp((_V - 7.9) / 1.35) / 1.35))[:, None]
+_V = np.arange(-16, 42) * 0.27
+GRID = _V + np.exp((_V - 6) / 1.7)
+_WEIGHTS = _checks(len(_V)) * (0.27 * (1 + np.exp((_V - 6) / 1.7) / 1.7))[:, None]
 _COARSE = np.sinh(np.arange(-16, 17) / 2.2)
 _ZOOM = np.linspace(0, 1, 9)
 
@@ -80,13 +83,13 @@ def _passes(sums: Any, tolerance: float) -> Any:
 @np.errstate(all="ignore")
 def log_on_grid_once(integrand: Integrand, *parameters: float) -> float:
     sums = np.exp(integrand(GRID, *parameters)).dot(_WEIGHTS).tolist()
-    return math.log(sums[0]) if _passes(sums, 3e-6) else math.nan
+    return math.log(sums[0]) if _passes(sums, _ON_GRID) else math.nan
 
 
 def log_on_grid(integrand: Integrand, *parameters: Any) -> Any:
     def block(*columns: Any) -> Any:
         sums = (np.exp(integrand(GRID, *columns)) @ _WEIGHTS).T
-        return np.where(_passes(sums, 3e-6), np.log(sums[0]), np.nan), 0
+        return np.where(_passes(sums, _ON_GRID), np.log(sums[0]), np.nan), 0
 
     return _by_rows(block, len(GRID), *parameters)[0]
 

@@ -201,7 +201,7 @@ class _Body:
         if isinstance(expr, fn.Held):
             return self.logarithm(expr.args[0])
         if expr.is_Rational and expr > 0:
-            return self.emit(f"log(ONE*{float(expr)!r})") if expr.q == 1 and expr < 2**53 else repr(math.log(expr.p) - math.log(expr.q)), math.log(expr.p * expr.q) * (1 if expr.q == 1 and expr < 2**53 else 4)
+            return self.call("log", expr, f"ONE*{float(expr)!r}") if expr.q == 1 and expr < 2**53 else repr(math.log(expr.p) - math.log(expr.q)), math.log(expr.p * expr.q) * (1 if expr.q == 1 and expr < 2**53 else 4)
         if isinstance(expr, sympy.exp):
             value, error = self.linear(expr.args[0])
             return value, self.bound((self.size(expr.args[0], value), self.bound(error, 1)))

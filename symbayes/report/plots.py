@@ -119,13 +119,15 @@ def prior_and_posterior(specification: Specification, low: float | None = None, 
     heights = np.exp(after(grid))
     axes.plot(grid, np.exp(before(grid)), color="0.35", linestyle="--", label="prior")
     axes.plot(grid, heights, color="black", label="posterior")
-    for (name, hypothesis), colour, hatch in zip(named.items(), _COLOURS, ("///", "\\\\\\", "...", "xx", "--", "||"), strict=False):
+    top = 1.1 * heights[np.isfinite(heights)].max()
+    for row, ((name, hypothesis), colour) in enumerate(zip(named.items(), cycle(_COLOURS)), 1):
         if (points := equations(hypothesis.region)[0]) and points[0].left == x:
             axes.axvline(_float(scope.put(points[0].right), name), color=colour, label=_label(name))
         else:
             where = _curve(scope.put(indicator_of(hypothesis.region)), x)(grid) == 0
-            axes.fill_between(grid, heights, where=where, facecolor=(colour, 0.18), edgecolor=colour, hatch=hatch, linewidth=0, label=_label(name))
-    axes.set_ylim(0, 1.1 * heights[np.isfinite(heights)].max())
+            axes.fill_between(grid, heights, where=where, facecolor=(colour, 0.2), linewidth=0)
+            axes.plot(grid, np.where(where, -0.035 * row * top, np.nan), color=colour, linewidth=4, solid_capstyle="butt", label=_label(name))
+    axes.set_ylim(-0.035 * (len(named) + 0.8) * top, top)
     axes.legend(frameon=False)
     return figure
 

@@ -21,12 +21,12 @@ _WORDS = {1: "negative", 2: "zero", 3: "at most zero", 4: "positive", 5: "not ze
 
 
 def proof_blocks(proof: Proof, depth: int = 0) -> list[Block]:
-    blocks: list[Block] = [bullets([say(f"{note}.") for note in proof.notes])] if proof.notes else []
+    blocks: list[Block] = [bullets([say(*(part if isinstance(part, str) else math(part) for part in note), ".") for note in proof.notes])] if proof.notes else []
     if proof.steps and depth < 3:
         shown = [[say("First, " if proof.certificate else "", math(claim), "."), *proof_blocks(inner, depth + 1)] for claim, inner in proof.steps[:6]]
         blocks.append(bullets(shown + [say(f"The other {len(proof.steps) - 6} go the same way.")] * (len(proof.steps) > 6)))
     if proof.encoding is None or proof.certificate is None:
-        return blocks or [say("Exact algebra or ball arithmetic on these forms decides it directly.")]
+        return blocks or [say("Exact algebra or ball arithmetic decides this directly.")]
     encoding, certificate = proof.encoding, proof.certificate
     steps = list(_walk(certificate))
     if isinstance(certificate, Clash) and not list(relations(encoding.clauses[certificate.clause])):

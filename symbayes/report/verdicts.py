@@ -14,6 +14,10 @@ from symbayes.claims.coherence import Pair
 from symbayes.claims.verdict import Verdict
 from symbayes.errors import Unsupported
 from symbayes.limits import time_limit
+from symbayes.integrate.work import Step
+from symbayes.symbolic.functions import Expectation
+from symbayes.symbolic.logic import relations
+from sympy import S
 from symbayes.model.reader import Reader
 from symbayes.numeric.balls import peak_of
 from symbayes.numeric.digits import digits
@@ -60,7 +64,7 @@ def outcome_blocks(verdict: Verdict) -> list[Block]:
         blocks.append(say("It fails at ", *listed(values), "."))
     values = [equation(understood(node), number(value)) for node, value in verdict.sides]
     if values:
-        blocks.append(say("There, " if verdict.counterexample else "Here ", *listed(values, " and "), "."))
+        blocks.append(say("There, " if verdict.counterexample else "Here ", *listed(values, ", "), "."))
     if verdict.diagnosis:
         blocks.append(say("The right value is ", number(verdict.value or ""), f". Diagnosis: {verdict.diagnosis}."))
     if verdict.reason:
@@ -72,7 +76,9 @@ def outcome_blocks(verdict: Verdict) -> list[Block]:
                 blocks.append(say("The search found its best value ", *_where(x, near, "near"), "."))
         elif place is not None:
             blocks.append(say("A bound is reached or approached ", *_where(x, place, "at"), "."))
-    if verdict.excluded and verdict.verdict == "proved":
+    if verdict.verdict == "proved" and any(S(r.difference).has(Expectation) for p in verdict.excluded for r in relations(p)):
+        blocks.append(say("It says nothing of priors under which one of its quantities is undefined."))
+    elif verdict.excluded and verdict.verdict == "proved":
         blocks.append(say("It is undefined, and so says nothing, where ", *listed(verdict.excluded, "; or where ", 6), "."))
     if verdict.relied_upon and verdict.verdict != "undecided":
         blocks.append(say(f"Relied upon, and not re-checked: {'; '.join(verdict.relied_upon)}."))
@@ -89,14 +95,17 @@ def _where(x: Expr, place: object, word: str) -> list[Inline]:
     return [f"{word} ", equation(x, place)]
 
 
-def verdict_blocks(verdict: Verdict, with_steps: bool = True) -> list[Block]:
+def verdict_blocks(verdict: Verdict, with_steps: bool = True, seen: set[Step] | None = None) -> list[Block]:
+    """Integrals that have been `seen` earlier in the document are not shown again."""
     blocks: list[Block] = []
     for node, cases in list(verdict.record.quantities.items())[:8] if with_steps else ():
         finite = [value for _, value in cases if not value.is_infinite]
-        if len(finite) == 1 and size(finite[0]) < 160 and (not is_constant(finite[0]) or len(math(finite[0]).text) < 90) and not finite[0].has(Supremum):
+        if len(finite) == 1 and size(finite[0]) < 160 and (not is_constant(finite[0]) or len(math(finite[0]).text) < 90) and not finite[0].has(Supremum, Expectation):
             blocks += displayed(verdict.record.as_typed(node), finite[0])
-    rules = [step for step in verdict.record.steps if isinstance(step.left, Integral)]
-    blocks += step_blocks(list(dict.fromkeys(rules))[:3]) if with_steps else []
+    seen = set() if seen is None else seen
+    rules = [step for step in dict.fromkeys(verdict.record.steps) if isinstance(step.left, Integral) and step not in seen][:4]
+    blocks += step_blocks(rules) if with_steps else []
+    seen.update(rules)
     blocks += outcome_blocks(verdict)
     if verdict.proof is not None and with_steps:
         blocks += proof_blocks(verdict.proof)
@@ -120,9 +129,10 @@ def study_document(contents: Contents, verdicts: Sequence[Verdict], figures: Seq
     if results:
         rows = tuple((str(i), claim.name, badge(verdict.verdict, claim.expect)) for i, (claim, verdict) in enumerate(results, 1))
         blocks += [Heading("Verdicts"), Table(("", "Claim", "Verdict"), rows, wide=1), say(_PROMISE), Heading("Claims")]
+    seen: set[Step] = set()
     for i, (claim, verdict) in enumerate(results, 1):
         blocks += [Heading(f"{i}. {claim.name}", 2), *[say(claim.note)] * bool(claim.note), *model_blocks(claim.specification, contents.specification)]
-        blocks += [Display(math(understood(claim.says))), say(Strong("Verdict: "), badge(verdict.verdict, claim.expect), "."), *verdict_blocks(verdict)]
+        blocks += [Display(math(understood(claim.says))), say(Strong("Verdict: "), badge(verdict.verdict, claim.expect), "."), *verdict_blocks(verdict, seen=seen)]
     blocks += [Heading("Figures"), *figures] if figures else []
     return Document(contents.title or "Study", blocks, _numbers(results))
 

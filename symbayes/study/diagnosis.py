@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from sympy import Expr, S, log
+from sympy import Expr, log
 
 from symbayes.algebra.facts import is_constant
 from symbayes.algebra.prover import constants_settled

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +31,7 @@ _HINTS = {
 }
 
 
+@lru_cache(maxsize=16)  # each claim of a study reads the same model
 def parse(text: str) -> tuple[Node, ...]:
     """The comma-separated parts of `text`."""
     if len(text) > MAX_TEXT:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from sympy import Add, Expr, Mul, S, atan, exp, pi, sqrt
+from sympy import Add, Expr, S, atan, exp, pi, sqrt
 
 from symbayes.algebra.products import shortest, tidy
 from symbayes.algebra.rational import polynomial_in
