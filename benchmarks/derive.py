@@ -35,11 +35,19 @@ CASES = [
     (NORMAL, "t ~ Cauchy(0, b)", f"{BELL}/(b^2 + t^2)", "-oo", "oo"),
     ("r ~ Normal(0, sqrt(t))", "t ~ InverseGamma(a, b)", "t^(-1/2)*exp(-r^2/(2*t))*t^(-a - 1)*exp(-b/t)", "0", "oo"),
 ]
-NAMES = {name: sympy.Symbol(name, positive=True) for name in "abrskn"} | {name: sympy.Symbol(name, real=True) for name in "xmt"}
+NAMES = {name: sympy.Symbol(name, positive=True) for name in "abrskn"} | {
+    name: sympy.Symbol(name, real=True) for name in "xmt"
+}
 
 
 def ours(likelihood: str, prior: str) -> float:
-    for clear in (clear_cache, parse.cache_clear, factors.cache_clear, compiled.cache_clear, constant_signs.cache_clear):
+    for clear in (
+        clear_cache,
+        parse.cache_clear,
+        factors.cache_clear,
+        compiled.cache_clear,
+        constant_signs.cache_clear,
+    ):
         clear()
     return once(lambda: sb.Model(likelihood).bayes_factor(prior, "t = 1/2").expr)
 
@@ -57,7 +65,8 @@ def with_sympy(integrand: str, low: str, high: str) -> float | None:
 def with_maxima(integrand: str, low: str, high: str) -> float | None:
     limits = f"{low}, {high}".replace("-oo", "minf").replace("oo", "inf")
     script = (
-        "display2d: false$ assume(a > 0, b > 0, r > 0, s > 0, k > 0, n > k)$ declare([a, b], noninteger, [k, n], integer)$ integrate(exp(-u^2), u, 0, inf)$"
+        "display2d: false$ assume(a > 0, b > 0, r > 0, s > 0, k > 0, n > k)$ declare([a, b], noninteger, [k, n], "
+        "integer)$ integrate(exp(-u^2), u, 0, inf)$"
         f"start: elapsed_real_time()$ for i thru 5 do answer: integrate({integrand}, t, {limits})$"
         'print("took", (elapsed_real_time() - start)/5, freeof(nounify(integrate), nounify(limit), answer))$'
     )
@@ -76,4 +85,9 @@ def rows() -> Iterator[Row]:
             yield Row("First derivation", name, geometric_mean(mine), None)
             continue
         solved = [(a, b) for a, case in zip(mine, CASES, strict=True) if (b := peer(*case[2:]))]
-        yield Row("First derivation", f"{name}, on the {len(solved)} of {len(CASES)} that it solves", *map(geometric_mean, zip(*solved, strict=True)), target)
+        yield Row(
+            "First derivation",
+            f"{name}, on the {len(solved)} of {len(CASES)} that it solves",
+            *map(geometric_mean, zip(*solved, strict=True)),
+            target,
+        )

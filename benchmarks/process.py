@@ -17,8 +17,18 @@ def timed(*command: str) -> float:
 
 def rows() -> Iterator[Row]:
     sympy = timed(sys.executable, "-c", "import sympy")
-    pingouin = find_spec("pingouin") and timed(sys.executable, "-c", "import pingouin; print(pingouin.bayesfactor_ttest(2.5, 30))")
-    yield Row("`symbayes test t`, whole process", "Python with pingouin", timed(COMMAND, "test", "t", "--at", "t = 2.5, n = 30"), pingouin, 2)
-    derive = timed(COMMAND, "derive", "k ~ Binomial(n, theta)", "--for", "theta ~ Beta(a, b)", "--against", "theta = 1/2")
+    pingouin = find_spec("pingouin") and timed(
+        sys.executable, "-c", "import pingouin; print(pingouin.bayesfactor_ttest(2.5, 30))"
+    )
+    yield Row(
+        "`symbayes test t`, whole process",
+        "Python with pingouin",
+        timed(COMMAND, "test", "t", "--at", "t = 2.5, n = 30"),
+        pingouin,
+        2,
+    )
+    derive = timed(
+        COMMAND, "derive", "k ~ Binomial(n, theta)", "--for", "theta ~ Beta(a, b)", "--against", "theta = 1/2"
+    )
     yield Row("`symbayes derive`, whole process", "`import sympy`", derive, sympy, 1 / 2)
     yield Row("`symbayes --help`", "`import sympy`", timed(COMMAND, "--help"), sympy, 3)

@@ -25,10 +25,17 @@ def ours(count: int) -> None:
 def theirs(count: int) -> bool:
     inner, between, outside = blocks(count)
     p, f = (z3.Reals([f"{name}{i}" for i in range(count)]) for name in "pf")
-    (pa, wa), (pd, wd), (pc, wc) = ((z3.Sum([p[i] for i in part]), z3.Sum([p[i] * f[i] for i in part])) for part in (inner, between, outside))
+    (pa, wa), (pd, wd), (pc, wc) = (
+        (z3.Sum([p[i] for i in part]), z3.Sum([p[i] * f[i] for i in part])) for part in (inner, between, outside)
+    )
     solver = z3.Solver()
     solver.set(timeout=Z3_SECONDS * 1000)
-    solver.add(z3.Sum(p) == 1, *(x > 0 for x in p), *(x >= 0 for x in f), *(f[i] < f[j] for i in between for j in [*inner, *outside]))
+    solver.add(
+        z3.Sum(p) == 1,
+        *(x > 0 for x in p),
+        *(x >= 0 for x in f),
+        *(f[i] < f[j] for i in between for j in [*inner, *outside]),
+    )
     solver.add((wa + wd) * pc * (wd + wc) * pa >= wa * (pd + pc) * wc * (pa + pd))
     return bool(solver.check() == z3.unsat)
 
@@ -40,4 +47,11 @@ def rows() -> Iterator[Row]:
             done: list[bool] = []
             peer = once(lambda count=count, done=done: done.append(theirs(count)))
         beside = "z3" if count <= 6 else "z3 on 6"
-        yield Row(f"Proof for all priors, {count} hypotheses", beside, once(lambda count=count: ours(count)), peer, 1 if count > 3 else None, not done[0])
+        yield Row(
+            f"Proof for all priors, {count} hypotheses",
+            beside,
+            once(lambda count=count: ours(count)),
+            peer,
+            1 if count > 3 else None,
+            not done[0],
+        )

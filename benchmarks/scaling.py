@@ -25,7 +25,9 @@ def atoms(count: int) -> str:
 
 def claims(count: int) -> str:
     model = 'likelihood = "k ~ Binomial(n, theta)"\nprior = "theta ~ Beta(1, 1)"\n'
-    return model + "".join(f'[[claim]]\nsays = "BF(theta > 1/2) > 1"\nat = "n = {2 * i + 9}, k = {i + 7}"\n' for i in range(count))
+    return model + "".join(
+        f'[[claim]]\nsays = "BF(theta > 1/2) > 1"\nat = "n = {2 * i + 9}, k = {i + 7}"\n' for i in range(count)
+    )
 
 
 def table(count: int) -> str:
@@ -34,7 +36,10 @@ def table(count: int) -> str:
 
 def manuscript(pages: int) -> str:
     filler = "The participants completed the task in a quiet room. " * 12
-    return "".join(f"{filler}Scores rose, t({RANDOM.randint(10, 99)}) = {RANDOM.uniform(3, 5):.2f}, BF10 > 3.\n\n" for _ in range(4 * pages))
+    return "".join(
+        f"{filler}Scores rose, t({RANDOM.randint(10, 99)}) = {RANDOM.uniform(3, 5):.2f}, BF10 > 3.\n\n"
+        for _ in range(4 * pages)
+    )
 
 
 JOBS: list[tuple[str, int, Callable[[int], str], str, list[str]]] = [
@@ -51,7 +56,17 @@ def measured(text: str, suffix: str, arguments: list[str]) -> str:
         (path := Path(folder, f"input{suffix}")).write_text(text, encoding="utf-8")
         results = []
         # GNU time reports the command's own peak, where a fork of this process would report ours.
-        seconds = once(lambda: results.append(subprocess.run(["time", "-f", "%M", COMMAND, *arguments, path], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, check=True)))
+        seconds = once(
+            lambda: results.append(
+                subprocess.run(
+                    ["time", "-f", "%M", COMMAND, *arguments, path],
+                    stdout=subprocess.DEVNULL,
+                    stderr=subprocess.PIPE,
+                    text=True,
+                    check=True,
+                )
+            )
+        )
     return f"{shown(seconds)}, {int(results[0].stderr.split()[-1]) // 1024} MB"
 
 

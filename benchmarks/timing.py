@@ -40,4 +40,7 @@ class Row:
             return f"| {self.work} | {self.beside} | {shown(self.ours)} | not installed | | |"
         ratio, over = self.theirs / self.ours, "over " * self.gave_up
         target = "" if self.target is None else f"{self.target:.2g}x, {'met' if ratio >= self.target else 'missed'}"
-        return f"| {self.work} | {self.beside} | {shown(self.ours)} | {over}{shown(self.theirs)} | {over}{ratio:,.{0 if ratio > 30 else 2}f}x | {target} |"
+        return (
+            f"| {self.work} | {self.beside} | {shown(self.ours)} | {over}{shown(self.theirs)} | "
+            f"{over}{ratio:,.{0 if ratio > 30 else 2}f}x | {target} |"
+        )

@@ -27,7 +27,13 @@ class Stated:
     def bayes_factor(self, hypothesis: Any, against: Any = None, *, seconds: float = DEFAULT_SECONDS) -> BayesFactor:
         """The Bayes factor of a hypothesis against another or, by default, against its complement."""
         second = None if against is None else tree(against, "in the other hypothesis")
-        factor = BayesFactor(self.specification, tree(hypothesis, "in the hypothesis"), second, self._symbols(hypothesis, against), seconds)
+        factor = BayesFactor(
+            self.specification,
+            tree(hypothesis, "in the hypothesis"),
+            second,
+            self._symbols(hypothesis, against),
+            seconds,
+        )
         factor.check()
         return factor
 
@@ -40,7 +46,9 @@ class Stated:
         from symbayes.study.diagnosis import diagnosed
 
         spec = self.specification
-        spec = replace(spec, assume=(*spec.assume, *trees(assume, "in the assumptions"), *declared(own_symbols(claim, assume))))
+        spec = replace(
+            spec, assume=(*spec.assume, *trees(assume, "in the assumptions"), *declared(own_symbols(claim, assume)))
+        )
         return Verdict.of(diagnosed(spec.with_values(value_statements(at)), tree(claim, "in the claim"), seconds))
 
     def coherence(self, *, seconds: float = DEFAULT_SECONDS) -> "Coherence":
@@ -78,7 +86,11 @@ class Model(Stated, Displayed):
         rules: Mapping[str, Mapping[str, str]] | None = None,
     ) -> None:
         self._own = own_symbols(likelihood, prior, assume, *(hypotheses or {}).values())
-        tables = {key: _as_text(table) for key, table in {"hypotheses": hypotheses, "define": define, "loss": loss, "rules": rules}.items() if table}
+        tables = {
+            key: _as_text(table)
+            for key, table in {"hypotheses": hypotheses, "define": define, "loss": loss, "rules": rules}.items()
+            if table
+        }
         self.specification = replace(
             _tables(tables),
             likelihood=trees(likelihood, "in the likelihood"),
@@ -96,12 +108,20 @@ class Model(Stated, Displayed):
         return r", \quad ".join(map(tree_latex, (*self.specification.likelihood, *self.specification.prior)))
 
     def __repr__(self) -> str:
-        likelihood, prior = ("; ".join(map(written, part)) for part in (self.specification.likelihood, self.specification.prior))
+        likelihood, prior = (
+            "; ".join(map(written, part)) for part in (self.specification.likelihood, self.specification.prior)
+        )
         return f"Model({likelihood!r}, prior={prior!r})"
 
 
 def _as_text(item: Any) -> Any:
-    return {as_text(key): _as_text(value) for key, value in item.items()} if isinstance(item, Mapping) else str(item) if isinstance(item, int | float) else as_text(item)
+    return (
+        {as_text(key): _as_text(value) for key, value in item.items()}
+        if isinstance(item, Mapping)
+        else str(item)
+        if isinstance(item, int | float)
+        else as_text(item)
+    )
 
 
 def _tables(tables: dict[str, Any]) -> Specification:

@@ -49,7 +49,11 @@ class Verdict(plain.Verdict, Shown):
 
     def blocks(self, steps: bool = True) -> list[Block]:
         claim = Display(math(verdicts.understood(self.claim)))
-        return [claim, say(Strong("Verdict: "), verdicts.badge(self.verdict, self.expect), "."), *verdicts.verdict_blocks(self, steps)]
+        return [
+            claim,
+            say(Strong("Verdict: "), verdicts.badge(self.verdict, self.expect), "."),
+            *verdicts.verdict_blocks(self, steps),
+        ]
 
     def json(self) -> dict[str, Any]:
         read = verdicts.understood(self.claim)
@@ -124,8 +128,13 @@ def _pair(pair: Pair) -> dict[str, Any]:
     extra = {
         "reason": pair.reason,
         "conditions": {word: text(condition) for word, condition in pair.conditions.items()},
-        "witnesses": {"violates" if violates else "respects": {where: text(mass) for where, mass in prior} for violates, prior in pair.witnesses.items()},
+        "witnesses": {
+            "violates" if violates else "respects": {where: text(mass) for where, mass in prior}
+            for violates, prior in pair.witnesses.items()
+        },
         **pair.scores,
     }
     fixed = {} if pair.violated is None else {"violated": pair.violated, "cutoffs": pair.cutoffs}
-    return {"inner": pair.inner, "outer": pair.outer, "priors": pair.priors, **fixed} | {key: value for key, value in extra.items() if value}
+    return {"inner": pair.inner, "outer": pair.outer, "priors": pair.priors, **fixed} | {
+        key: value for key, value in extra.items() if value
+    }

@@ -7,8 +7,12 @@ from hypothesis import HealthCheck, settings
 
 from symbayes.cli import main
 
-settings.register_profile("quick", derandomize=True, deadline=None, max_examples=150, database=None, suppress_health_check=list(HealthCheck))
-settings.register_profile("long", deadline=None, max_examples=5000, database=None, suppress_health_check=list(HealthCheck))
+settings.register_profile(
+    "quick", derandomize=True, deadline=None, max_examples=150, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.register_profile(
+    "long", deadline=None, max_examples=5000, database=None, suppress_health_check=list(HealthCheck)
+)
 settings.load_profile("quick")
 
 

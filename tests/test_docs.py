@@ -11,7 +11,11 @@ import pytest
 from symbayes import api
 
 ROOT = Path(__file__).parents[1]
-PAGES = [path for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))) if re.search("```(console|pycon)", path.read_text())]
+PAGES = [
+    path
+    for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))
+    if re.search("```(console|pycon)", path.read_text())
+]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -22,7 +26,9 @@ def test_examples(page, run, tmp_path, monkeypatch):
         Path(name).write_text(contents, encoding="utf-8")
     for command, wanted in re.findall(r"^\$ symbayes (.*)\n((?:(?!\$ |```).*\n)*)", text, re.MULTILINE):
         _, output, errors = run(*shlex.split(command))
-        assert doctest.OutputChecker().check_output(wanted.replace("...\n", "..."), output, doctest.ELLIPSIS), output + errors
+        assert doctest.OutputChecker().check_output(wanted.replace("...\n", "..."), output, doctest.ELLIPSIS), (
+            output + errors
+        )
     assert not doctest.testfile(str(page), module_relative=False, encoding="utf-8").failed
 
 
@@ -32,4 +38,6 @@ def test_docstrings():
 
 
 def test_the_gallery_is_current():
-    assert runpy.run_path(str(ROOT / "docs/gallery.py"))["page"]() == (ROOT / "docs/gallery.md").read_text(encoding="utf-8")
+    assert runpy.run_path(str(ROOT / "docs/gallery.py"))["page"]() == (ROOT / "docs/gallery.md").read_text(
+        encoding="utf-8"
+    )

@@ -14,7 +14,7 @@ from symbayes.algebra.witness import Point, Witnesses
 from symbayes.errors import Unsupported
 from symbayes.limits import time_limit
 from symbayes.numeric.digits import constant_signs
-from symbayes.symbolic.functions import Special, Supremum, indicator
+from symbayes.symbolic.functions import Phi, Special, Supremum, betainc, indicator, tcdf
 from symbayes.symbolic.layout import balanced
 from symbayes.symbolic.logic import (
     NEGATIVE,
@@ -35,29 +35,45 @@ from symbayes.symbolic.logic import (
     times,
     within,
 )
-from symbayes.symbolic.text import text
-from symbayes.symbolic.values import replace
+from symbayes.symbolic.values import replace, replaced
 
+_ENTIRE = (sympy.exp, Phi, tcdf, sympy.erf, sympy.erfc, sympy.atan, sympy.sin, sympy.cos)
 _ANCHORS = (S.Zero, S.One, S.Half)  # where inequalities are usually tight
 
 
-def impossible_by_calculus(propositions: Sequence[Proposition], facts: Facts, relied: list[str], depth: int = 3) -> Proof | Point | None:
+def impossible_by_calculus(
+    propositions: Sequence[Proposition], facts: Facts, relied: list[str], depth: int = 3
+) -> Proof | Point | None:
     """Like `impossible`, but where that fails, it tries again with what derivatives show about one relation."""
     parts = conjuncts(facts.settle(all_of(propositions)))
-    special = any(S(r.difference).has(Special, sympy.exp, log, sympy.gamma) and symbols_of(r) for p in parts for r in relations(p))
-    separate = special and len(parts) == 1 and 1 < len(disjuncts(parts[0])) <= 8  # each part of a claim has its own facts
-    if not separate and ((outcome := impossible(propositions, facts, rounds=60 if depth == 3 else 2)) is not None or not depth):
+    special = any(
+        S(r.difference).has(Special, sympy.exp, log, sympy.gamma) and symbols_of(r) for p in parts for r in relations(p)
+    )
+    separate = (
+        special and len(parts) == 1 and 1 < len(disjuncts(parts[0])) <= 8
+    )  # each part of a claim has its own facts
+    if not separate and (
+        (outcome := impossible(propositions, facts, rounds=60 if depth == 3 else 2)) is not None or not depth
+    ):
         return outcome
     if options := disjuncts(parts[0]) if separate else _cases(parts, facts):
         steps = []
         for case in options:
             known = facts.given(case, *(p for p in parts if isinstance(p, Relation) and _is_plain(p)))
             pinned = {x: S(k) for x in symbols_of(case) for k in (0, 1) if known.zero(x - k)}
-            rest = [mapped(p, lambda side, k=known, pins=pinned: k.resolve(replace(side, pins))) for p in parts if not _is_plain(p) and case not in disjuncts(p)]  # type: ignore[misc]
+            rest = [
+                mapped(replaced(p, pinned), known.resolve)
+                for p in parts
+                if not _is_plain(p) and case not in disjuncts(p)
+            ]
             plain = [p for p in parts if _is_plain(p) and case not in disjuncts(p)]
-            outcome = impossible_by_calculus([*rest, *plain, case], facts.given(*filter(_is_plain, conjuncts(case))), relied, depth)
+            outcome = impossible_by_calculus(
+                [*rest, *plain, case], facts.given(*filter(_is_plain, conjuncts(case))), relied, depth
+            )
             if isinstance(outcome, dict):  # it must name every unknown, and not only those of this case
-                return Witnesses(all_of([*propositions, *facts.holding]), facts).confirmed(outcome) or impossible(propositions, facts)
+                return Witnesses(all_of([*propositions, *facts.holding]), facts).confirmed(outcome) or impossible(
+                    propositions, facts
+                )
             if outcome is None:
                 return impossible(propositions, facts) if separate else None
             steps.append((case.negated(), outcome))
@@ -77,9 +93,18 @@ def _is_plain(proposition: Proposition) -> bool:
 
 def _cases(parts: Sequence[Proposition], facts: Facts) -> Sequence[Proposition]:
     """The sides of a kink inside a function, or else the alternatives of a short disjunction."""
-    rough = (node for p in parts for r in relations(p) for node in S(r.difference).atoms(sympy.Abs, sympy.Min, sympy.Max, indicator))
+    rough = (
+        node
+        for p in parts
+        for r in relations(p)
+        for node in S(r.difference).atoms(sympy.Abs, sympy.Min, sympy.Max, indicator)
+    )
     for node in sorted(rough, key=sympy.default_sort_key):
-        edge = Relation(node.args[0] - node.args[1], POSITIVE) if isinstance(node, sympy.Min | sympy.Max) else Relation(node.args[0], int(node.args[1]) if node.args[1:] else POSITIVE)
+        edge = (
+            Relation(node.args[0] - node.args[1], POSITIVE)
+            if isinstance(node, sympy.Min | sympy.Max)
+            else Relation(node.args[0], int(node.args[1]) if node.args[1:] else POSITIVE)
+        )
         if _is_plain(edge) and facts.settle(edge) == edge and not {edge, edge.negated()} & set(facts.holding):
             return [edge, edge.negated()]
     return next((p.parts for p in parts if isinstance(p, Junction) and len(p.parts) <= 4), ())
@@ -100,16 +125,51 @@ def _along(target: Relation, x: Expr, facts: Facts, relied: list[str], depth: in
             inner = [*(turn or ())[:1], *(a for a in _ANCHORS if others.zero(replace(form, {x: a})))]
             for anchor in [*(a for a in inner if others.positive(a - low, high - a)), low, high]:
                 if steps := _from_anchor(form, x, anchor, (low, high), others, relied, depth):
-                    link = all_of(implies(Relation(form, s), Relation(target.difference, s)) for s in (NEGATIVE, ZERO, POSITIVE))
+                    link = all_of(
+                        implies(Relation(form, s), Relation(target.difference, s)) for s in (NEGATIVE, ZERO, POSITIVE)
+                    )
                     ends = [_at_end(target, x, end) for end in {low, high, anchor} if not end.is_infinite]
-                    proof = impossible([target, implies(all_of([Relation(x, POSITIVE, low)] * (not low.is_infinite) + [Relation(high, POSITIVE, x)] * (not high.is_infinite)), link), *ends, *(lemma for lemma, _ in steps)], facts, rounds=0)
+                    proof = impossible(
+                        [
+                            target,
+                            implies(
+                                all_of(
+                                    [Relation(x, POSITIVE, low)] * (not low.is_infinite)
+                                    + [Relation(high, POSITIVE, x)] * (not high.is_infinite)
+                                ),
+                                link,
+                            ),
+                            *ends,
+                            *(lemma for lemma, _ in steps),
+                        ],
+                        facts,
+                        rounds=0,
+                    )
                     if isinstance(proof, Proof):
                         relied.append(DERIVATIVES)
                         return Proof(proof.encoding, proof.certificate, proof.notes, tuple(steps))
-        if form.free_symbols == {x} and is_constant(low) and is_constant(high) and target.signs != NONZERO and form == target.difference:
+        if (
+            form.free_symbols == {x}
+            and is_constant(low)
+            and is_constant(high)
+            and target.signs != NONZERO
+            and form == target.difference
+        ):
             for side in (1, -1):
-                if not times(target.signs, POSITIVE if side > 0 else NEGATIVE) & NEGATIVE and constant_signs(Supremum(side * form, x, low, high)) == NEGATIVE:
-                    return Proof(notes=(("Ball arithmetic shows that ", balanced(side * form, NEGATIVE), " throughout the range of ", x),))
+                if (
+                    not times(target.signs, POSITIVE if side > 0 else NEGATIVE) & NEGATIVE
+                    and constant_signs(Supremum(side * form, x, low, high)) == NEGATIVE
+                ):
+                    return Proof(
+                        notes=(
+                            (
+                                "Ball arithmetic shows that ",
+                                balanced(side * form, NEGATIVE),
+                                " throughout the range of ",
+                                x,
+                            ),
+                        )
+                    )
     return None
 
 
@@ -131,13 +191,16 @@ def _forms(target: Relation, facts: Facts) -> Iterator[Expr]:
 
 def is_smooth(expr: Expr, x: Expr, facts: Facts) -> bool:
     """Whether nothing in `expr` has a pole or a branch point inside the interval."""
-    for node in expr.atoms(sympy.Pow, sympy.Function):
-        if node.has(x) and node.is_Pow and not (node.exp.is_Integer and (node.exp > 0 or within(facts.sign(node.base), NONZERO))):
-            if not facts.positive(node.base):
-                return False
-        elif node.has(x) and node.is_Function and node.func.__name__ not in ("exp", "Phi", "tcdf", "erf", "erfc", "atan", "sin", "cos"):
-            if not facts.positive(node.args[-1]) or (node.func.__name__ == "betainc" and not facts.positive(1 - node.args[-1])):
-                return False
+    for node in (node for node in expr.atoms(sympy.Pow, sympy.Function) if node.has(x)):
+        if node.is_Pow:
+            regular = facts.positive(node.base) or (
+                node.exp.is_Integer and (node.exp > 0 or within(facts.sign(node.base), NONZERO))
+            )
+        else:
+            last = node.args[-1]
+            regular = isinstance(node, _ENTIRE) or facts.positive(last, 1 - last if isinstance(node, betainc) else 1)
+        if not regular:
+            return False
     return True
 
 
@@ -155,6 +218,8 @@ def _from_anchor(
             proof = impossible_by_calculus([Relation(change, signs).negated()], inside, relied, depth - 1)
             if isinstance(proof, Proof):
                 where = all_of(p for p in inside.holding if p not in facts.holding)
-                steps.append((implies(where, Relation(form, times(signs, POSITIVE if side > 0 else NEGATIVE), value)), proof))
+                steps.append(
+                    (implies(where, Relation(form, times(signs, POSITIVE if side > 0 else NEGATIVE), value)), proof)
+                )
                 break
     return steps

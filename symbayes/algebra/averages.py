@@ -5,6 +5,7 @@ positive number P and the second is P times an average of the f's. The problem t
 the number of masses. Averages keep whatever order all their members have.
 """
 
+import itertools
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -31,7 +32,6 @@ from symbayes.symbolic.logic import (
     symbols_of,
     within,
 )
-from symbayes.symbolic.text import text
 from symbayes.symbolic.values import rebuilt
 
 _FEWEST = 6  # masses for which blocks are worth the loss of detail
@@ -73,14 +73,18 @@ def with_averages(proposition: Proposition, facts: Facts) -> tuple[Proposition, 
                 mean = named[weights] = _fresh("F", taken)
                 averages[mean] = weights
                 notes.append((mean, " is the average of ", *_abridged(weights), " under those masses"))
-            changes[total] += size * named.get(weights, weights[0]) - Add(*(m * w for m, w in zip(block, weights, strict=True)))
+            changes[total] += size * named.get(weights, weights[0]) - Add(
+                *(m * w for m, w in zip(block, weights, strict=True))
+            )
 
     def restate(expr: Expr) -> Expr:
         expr = S(expr) + changes.get(expr, 0)
         return rebuilt(expr, [restate(arg) for arg in expr.args]) if expr.has(Add) else expr
 
     clauses = conjuncts(mapped(proposition, restate))
-    hidden = {member for members in averages.values() for member in members if not member.is_number} | {m for b in blocks for m in b}
+    hidden = {member for members in averages.values() for member in members if not member.is_number} | {
+        m for b in blocks for m in b
+    }
     kept = [c for c in clauses if not any(S(side).has(*hidden) for r in relations(c) for side in (r.left, r.right))]
     return all_of([*kept, *extra, *_orders(averages, clauses, facts)]), tuple(notes)
 
@@ -96,7 +100,9 @@ def _abridged(terms: Sequence[Expr]) -> Note:
     return tuple(part for term in shown for part in (", ", term))[1:]
 
 
-def _orders(averages: dict[Expr, tuple[Expr, ...]], clauses: tuple[Proposition, ...], facts: Facts) -> Iterator[Relation]:
+def _orders(
+    averages: dict[Expr, tuple[Expr, ...]], clauses: tuple[Proposition, ...], facts: Facts
+) -> Iterator[Relation]:
     """An average is below whatever all its members are below, and above whatever they are all above."""
     steps: Steps = {}
     for clause in clauses:
@@ -110,15 +116,19 @@ def _orders(averages: dict[Expr, tuple[Expr, ...]], clauses: tuple[Proposition, 
             steps.setdefault((node, arg) if isinstance(node, sympy.Min) else (arg, node), NONPOSITIVE)
     members = {member for group in averages.values() for member in group}
     numbers = sorted({node for node in [*members, *(n for pair in steps for n in pair)] if node.is_Rational})
-    steps.update({pair: NEGATIVE for pair in zip(numbers, numbers[1:], strict=False)})
+    steps.update(dict.fromkeys(itertools.pairwise(numbers), NEGATIVE))
     mirrored = {(b, a): signs for (a, b), signs in steps.items()}
     bounds = {mean: (_common_bounds(group, steps), _common_bounds(group, mirrored)) for mean, group in averages.items()}
     for mean, (above, below) in bounds.items():
         yield from [Relation(mean, NONNEGATIVE)] * facts.nonnegative(*averages[mean])
         for side, turn in ((above, int), (below, flipped)):
-            yield from (Relation(mean, turn(s), node) for node, s in side.items() if node.is_Rational or not node.has(*members))
+            yield from (
+                Relation(mean, turn(s), node) for node, s in side.items() if node.is_Rational or not node.has(*members)
+            )
         for other, (_, below_other) in bounds.items():
-            if shared := [above[node] & below_other[node] for node in above.keys() & below_other.keys() if other != mean]:
+            if shared := [
+                above[node] & below_other[node] for node in above.keys() & below_other.keys() if other != mean
+            ]:
                 yield Relation(mean, min(shared), other)
 
 
@@ -143,7 +153,10 @@ def _common_bounds(members: tuple[Expr, ...], steps: Steps) -> dict[Expr, int]:
     farthest = [node for node in nearest[4:] if node.is_Rational or not onward[node]][:4]
     result = {}
     for node in nearest[:4] + farthest:
-        chains = [(_chain(tree, (node, (node, True) in tree)), NEGATIVE if (node, True) in tree else NONPOSITIVE) for tree in trees]
+        chains = [
+            (_chain(tree, (node, (node, True) in tree)), NEGATIVE if (node, True) in tree else NONPOSITIVE)
+            for tree in trees
+        ]
         if all(is_chain(chain, steps, signs) for chain, signs in chains):
             result[node] = min(signs for _, signs in chains)
     return result

@@ -69,7 +69,9 @@ def slope(expr: Expr, x: Expr, facts: Facts) -> Expr:
         gammas = any(base.has(sympy.gamma, sympy.beta, sympy.binomial, sympy.factorial) for base in varying)
         if gammas and (plain := forms.meaning(factored(forms.of(multiplied(varying))))) != multiplied(varying):
             varying = {b: c for b, c in powers(plain, facts).items() if b.has(x) or c.has(x)}
-        change = constant * sympy.Add(*(derivative(count * (1 if base is S.Exp1 else sympy.log(base)), x) for base, count in varying.items()))
+        change = constant * sympy.Add(
+            *(derivative(count * (1 if base is S.Exp1 else sympy.log(base)), x) for base, count in varying.items())
+        )
     else:
         change = derivative(expr, x)
     forms = NormalForms(facts)
@@ -101,7 +103,9 @@ def end_value(expr: Expr, x: Expr, end: Expr, side: int, inside: Facts, relied: 
     if not end.is_infinite and not any(node.has(x) for node in expr.atoms(indicator, sympy.floor, Binder)):
         value = replace(expr, {x: end})
         denominators = (p.base for p in value.atoms(sympy.Pow) if not inside.nonnegative(p.exp))
-        if not value.has(S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity) and all(within(inside.sign(d), NONZERO) for d in denominators):
+        if not value.has(S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity) and all(
+            within(inside.sign(d), NONZERO) for d in denominators
+        ):
             return value
     return limit(expr, x, end, side, inside, relied)
 
@@ -133,7 +137,9 @@ def _by_shape(expr: Expr, x: Expr, low: Expr, high: Expr, facts: Facts, relied: 
 
     def at(end: Expr, guard: Proposition) -> Extreme:
         known = inside.given(guard)
-        return Extreme(guard, tidy(end_value(expr, x, end, 1 if end is low else -1, known, relied), facts.given(guard)), end)
+        return Extreme(
+            guard, tidy(end_value(expr, x, end, 1 if end is low else -1, known, relied), facts.given(guard)), end
+        )
 
     for sign, side in ((1, POSITIVE), (-1, NONPOSITIVE)):
         if (outer := facts.settle(Relation(scale, side))) == FALSE:
@@ -146,8 +152,18 @@ def _by_shape(expr: Expr, x: Expr, low: Expr, high: Expr, facts: Facts, relied: 
         bend = derivative(turn, x)
         if known.nonnegative(bend):  # a valley: the top is at an end
             ends = [at(end, outer) for end in (low, high)]
-            first = TRUE if ends[0].value is S.Infinity else FALSE if ends[1].value is S.Infinity else facts.settle(Relation(ends[0].value, NONNEGATIVE, ends[1].value))
-            yield from (Extreme(all_of([outer, g]), e.value, e.place) for e, g in zip(ends, (first, first.negated()), strict=True) if g != FALSE)
+            first = (
+                TRUE
+                if ends[0].value is S.Infinity
+                else FALSE
+                if ends[1].value is S.Infinity
+                else facts.settle(Relation(ends[0].value, NONNEGATIVE, ends[1].value))
+            )
+            yield from (
+                Extreme(all_of([outer, g]), e.value, e.place)
+                for e, g in zip(ends, (first, first.negated()), strict=True)
+                if g != FALSE
+            )
             continue
         if not known.nonnegative(-bend):
             raise Unsupported(f"its largest value over {x} has no formula that could be found")

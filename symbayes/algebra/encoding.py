@@ -39,7 +39,9 @@ class Encoding:
         self.forms = NormalForms(facts)
         differences = list(dict.fromkeys(S(r.difference) for p in propositions for r in relations(p)))
         normal = dict(zip(differences, self.forms.of_all(differences), strict=True))
-        statements = [Lemma("", rewritten(p, lambda r: Relation(normal[S(r.difference)], r.signs))) for p in propositions]
+        statements = [
+            Lemma("", rewritten(p, lambda r: Relation(normal[S(r.difference)], r.signs))) for p in propositions
+        ]
         self._drop_unused_values(statements)
         statements += lemmas.definitions(self.forms, 200 if thorough else 40)
         if thorough:
@@ -86,13 +88,17 @@ class Encoding:
         constant, factors = polynomial.factor()
         return constant < 0, tuple((self.index(factor), int(count)) for factor, count in factors)
 
-    def atom(self, top: Polynomial, signs: int, bottom: Polynomial | None = None, reduce_roots: bool = True) -> Proposition:
+    def atom(
+        self, top: Polynomial, signs: int, bottom: Polynomial | None = None, reduce_roots: bool = True
+    ) -> Proposition:
         """The sign of top/bottom is among `signs`, wherever bottom is not zero."""
         top = self._reduced(top) if reduce_roots else top
         if top.is_zero():
             return TRUE if signs & ZERO else FALSE
         negative, above = self.factors(top)
-        negative_below, below = self.factors(bottom) if bottom is not None and signs not in (ZERO, NONZERO) else (False, ())
+        negative_below, below = (
+            self.factors(bottom) if bottom is not None and signs not in (ZERO, NONZERO) else (False, ())
+        )
         signs = flipped(signs) if negative != negative_below else signs
         odd = tuple(sorted({i for i, count in above if count % 2} | {i for i, count in below if count % 2}))
         if signs in (ZERO, NONZERO):

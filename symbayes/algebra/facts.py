@@ -44,7 +44,9 @@ _RISING = (fn.Phi, fn.tcdf, fn.betainc, fn.gammap, sympy.exp, sympy.log, sympy.e
 class Facts:
     """Relations that hold, symbols that are integers, and values that decide every question about their symbols."""
 
-    def __init__(self, holding: Iterable[Proposition] = (), integers: Iterable[Expr] = (), values: Values | None = None):
+    def __init__(
+        self, holding: Iterable[Proposition] = (), integers: Iterable[Expr] = (), values: Values | None = None
+    ):
         self.values = values or {}
         self.integers = frozenset(integers)
         self.holding = tuple(dict.fromkeys(part for p in holding for part in conjuncts(p)))
@@ -70,7 +72,7 @@ class Facts:
         return more
 
     def between(self, variable: Expr, low: Expr, high: Expr, signs: int = POSITIVE) -> "Facts":
-        return self.given(*(Relation(a, signs, b) for a, b in ((variable, low), (high, variable)) if not (a.is_infinite or b.is_infinite)))
+        return self.given(*in_between(variable, low, high, signs))
 
     def with_integer(self, expr: Expr) -> "Facts":
         return Facts(self.holding, self.integers | {expr}, self.values)
@@ -104,7 +106,9 @@ class Facts:
         return self.settle(proposition) == FALSE
 
     def is_integer(self, expr: Expr) -> bool:
-        if expr in self.integers or (isinstance(expr, fn.total | fn.least | fn.greatest) and self.is_integer(expr.args[0])):
+        if expr in self.integers or (
+            isinstance(expr, fn.total | fn.least | fn.greatest) and self.is_integer(expr.args[0])
+        ):
             return True
         if expr.is_Add or expr.is_Mul or isinstance(expr, sympy.Min | sympy.Max):
             return all(map(self.is_integer, expr.args))
@@ -181,7 +185,10 @@ class Facts:
             return reduce(times, map(sign, args))
         if expr.is_Pow:
             return self._power(*args)
-        if isinstance(expr, sympy.exp | fn.Phi | fn.tcdf | sympy.erfc | fn.nctratio | fn.voigt | fn.besselk) or expr.is_NumberSymbol:
+        if (
+            isinstance(expr, sympy.exp | fn.Phi | fn.tcdf | sympy.erfc | fn.nctratio | fn.voigt | fn.besselk)
+            or expr.is_NumberSymbol
+        ):
             return POSITIVE
         if isinstance(expr, fn.Held | sympy.erf | sympy.atan):
             return sign(args[0])
@@ -216,7 +223,9 @@ class Facts:
         body, variable, low, high = expr.args[:4]
         is_open = isinstance(expr, fn.Integral | fn.Supremum)
         width = self._sign(high - low + int(isinstance(expr, fn.Sum)))
-        inside = Facts(self._holding_without(variable), self.integers).between(variable, low, high, POSITIVE if is_open else NONNEGATIVE)
+        inside = Facts(self._holding_without(variable), self.integers).between(
+            variable, low, high, POSITIVE if is_open else NONNEGATIVE
+        )
         signs = inside._sign(body)
         if not within(signs, NONNEGATIVE) or (isinstance(expr, fn.Integral) and not within(width, NONNEGATIVE)):
             return ANY
@@ -231,7 +240,11 @@ class Facts:
         if not any(term in self._rows for term in row if term is not S.One):
             return ANY
         above = self._lower_bound(row, _LINEAR_STEPS)
-        return above if above == POSITIVE else above & flipped(self._lower_bound({t: -c for t, c in row.items()}, _LINEAR_STEPS))
+        return (
+            above
+            if above == POSITIVE
+            else above & flipped(self._lower_bound({t: -c for t, c in row.items()}, _LINEAR_STEPS))
+        )
 
     def _lower_bound(self, row: Row, steps: int) -> int:
         """POSITIVE or NONNEGATIVE if taking known non-negative rows away leaves only non-negative terms."""
@@ -245,7 +258,9 @@ class Facts:
             for fact, strict in self._rows.get(term, ())[:12]:
                 if (share := row[term] / fact[term]) > 0 and (len(fact) > 1 or strict):
                     rest = {t: c for t in row.keys() | fact.keys() if (c := row.get(t, 0) - share * fact.get(t, 0))}
-                    found = self._lower_bound(dict(sorted(rest.items(), key=lambda item: item[0].sort_key())), steps - 1)
+                    found = self._lower_bound(
+                        dict(sorted(rest.items(), key=lambda item: item[0].sort_key())), steps - 1
+                    )
                     if found == POSITIVE or (found == NONNEGATIVE and strict):
                         return POSITIVE
                     best &= found
@@ -282,7 +297,11 @@ class Facts:
         if isinstance(second, sympy.exp):
             return flipped(self._sign(second.args[0]))
         if second.is_Pow and within(self._sign(second.base), NONNEGATIVE):
-            return times(self._sign(1 - second.base), self._sign(second.exp)) if self._sign(second.exp) == POSITIVE else ANY
+            return (
+                times(self._sign(1 - second.base), self._sign(second.exp))
+                if self._sign(second.exp) == POSITIVE
+                else ANY
+            )
         if isinstance(second, fn.betainc):
             return self._sign(1 - second.args[2]) & NONNEGATIVE
         return POSITIVE if isinstance(second, fn.Phi | fn.tcdf | fn.gammap) else ANY
@@ -298,7 +317,9 @@ class Facts:
                 if row.keys() <= {x, S.One}
             }
             if len(bounds) == 2 and expr.is_polynomial(x) and not expr.diff(x).has(x):
-                ends = [(self._sign(_multiplied_out(replace(expr, {x: end}))), strict) for end, strict in bounds.values()]
+                ends = [
+                    (self._sign(_multiplied_out(replace(expr, {x: end}))), strict) for end, strict in bounds.values()
+                ]
                 signs = reduce(plus, (signs for signs, _ in ends))
                 signs |= reduce(int.__or__, (signs for signs, strict in ends if not strict), 0)
                 if not within(NONZERO, signs):
@@ -318,6 +339,10 @@ _POSITIVE_WHERE: dict[Any, Any] = {
     fn.hyperu: lambda a, b, z: [a, z],
     fn.pcfd: lambda order, z: [-order],
 }
+
+
+def in_between(x: Expr, low: Expr, high: Expr, signs: int = POSITIVE) -> list[Relation]:
+    return [Relation(a, signs, b) for a, b in ((x, low), (high, x)) if not (a.is_infinite or b.is_infinite)]
 
 
 def is_constant(expr: Expr) -> bool:

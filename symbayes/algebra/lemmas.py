@@ -39,11 +39,13 @@ def definitions(forms: NormalForms, bits: int) -> Iterator[Lemma]:
             yield Lemma("", all_of([*bounds, any_of(compare(value, "=", side) for side in (args[0], -args[0]))]))
         elif function is fn.indicator:
             holds = Relation(args[0], int(args[1]))
-            yield Lemma("", all_of([implies(holds, compare(value, "=", 1)), implies(holds.negated(), compare(value, "="))]))
+            yield Lemma(
+                "", all_of([implies(holds, compare(value, "=", 1)), implies(holds.negated(), compare(value, "="))])
+            )
         elif function is sympy.floor:
             yield Lemma("", all_of([compare(value, "<=", args[0]), compare(args[0], "<", value + 1)]))
         elif function is sympy.Pow:
-            yield Lemma("", _power(value, *args, forms))
+            yield Lemma("", _power(value, args[0], args[1]))
         elif function is log:
             yield Lemma("the logarithm increases", implies(compare(args[0], ">"), _same_sign(value, args[0] - 1)))
         elif not isinstance(meaning, AppliedUndef) and (signs := forms.facts.sign(meaning)) != ANY:
@@ -61,11 +63,16 @@ def inequalities(forms: NormalForms) -> Iterator[Lemma]:
         if function is exp:
             (x,) = args
             tangent = all_of([compare(value, ">", 1 + x), compare(value * (1 - x), "<", 1)])
-            yield Lemma("1 + x < exp(x), except at 0", all_of([_same_sign(value - 1, x), implies(compare(x, "!="), tangent)]))
+            yield Lemma(
+                "1 + x < exp(x), except at 0", all_of([_same_sign(value - 1, x), implies(compare(x, "!="), tangent)])
+            )
         elif function is log and not args[0].is_number:
             (y,) = args
             tangent = all_of([compare(value, "<", y - 1), compare(value * y, ">", y - 1)])
-            yield Lemma("1 - 1/y < log(y) < y - 1, except at 1", implies(all_of([compare(y, ">"), compare(y, "!=", 1)]), tangent))
+            yield Lemma(
+                "1 - 1/y < log(y) < y - 1, except at 1",
+                implies(all_of([compare(y, ">"), compare(y, "!=", 1)]), tangent),
+            )
         elif function is fn.Phi:
             yield Lemma("the normal distribution function increases", _same_sign(value - fn.HALF, args[0]))
     yield from _pairs(forms, lambda function: not isinstance(function, UndefinedFunction))
@@ -80,11 +87,13 @@ def _bounded(value: Expr, function: Any, args: tuple[Expr, ...]) -> Proposition:
         return all_of([compare(value, "<=", 1), compare(value, ">=", -1)])
     if function is fn.betainc:
         ends = [iff(compare(value, "=", end), compare(args[2], "=", end)) for end in (S.Zero, S.One)]
-        return implies(all_of([compare(args[2], ">="), compare(args[2], "<=", 1)]), all_of([compare(value, "<=", 1), *ends]))
+        return implies(
+            all_of([compare(args[2], ">="), compare(args[2], "<=", 1)]), all_of([compare(value, "<=", 1), *ends])
+        )
     return compare(value, "<", 1)
 
 
-def _power(value: Expr, base: Expr, exponent: Expr, forms: NormalForms) -> Proposition:
+def _power(value: Expr, base: Expr, exponent: Expr) -> Proposition:
     if exponent.is_Rational and exponent.p == 1 and exponent.q <= 144:
         return implies(compare(base, ">="), all_of([compare(value, ">="), compare(value**exponent.q, "=", base)]))
     at_zero = all_of([compare(base, "="), compare(exponent, ">")])
@@ -104,7 +113,9 @@ def _enclosure(value: Expr, meaning: Expr, bits: int) -> Iterator[Lemma]:
         if ball.is_finite() and (ball.is_zero() or abs(ball.abs_upper().log()) < 20_000):
             with ctx.workprec(bits):
                 low, high = (Rational(int(q.p), int(q.q)) for q in (ball.lower().fmpq(), ball.upper().fmpq()))
-            yield Lemma("constants enclosed by ball arithmetic", all_of([compare(value, ">=", low), compare(value, "<=", high)]))
+            yield Lemma(
+                "constants enclosed by ball arithmetic", all_of([compare(value, ">=", low), compare(value, "<=", high)])
+            )
 
 
 def _pairs(forms: NormalForms, wanted: Any) -> Iterator[Lemma]:

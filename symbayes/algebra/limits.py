@@ -13,8 +13,30 @@ from symbayes.symbolic.values import power, rebuilt, replace
 
 Term = tuple[Expr, Expr]  # (c, p): c*w^p plus something smaller. An infinite p is beyond every power.
 _W = Dummy("w", positive=True)
-_RISING_TO = {fn.Phi: (0, 1), fn.tcdf: (0, 1), fn.gammap: (None, 1), fn.gammaq: (None, 0), sympy.erf: (-1, 1), sympy.atan: (-pi / 2, pi / 2)}
-_CONTINUOUS = (fn.Phi, fn.tcdf, fn.betainc, fn.gammap, fn.gammaq, fn.hyp1f1, fn.pcfd, fn.nctratio, fn.voigt, sympy.erf, sympy.erfc, sympy.atan, sympy.sin, sympy.cos)
+_RISING_TO = {
+    fn.Phi: (0, 1),
+    fn.tcdf: (0, 1),
+    fn.gammap: (None, 1),
+    fn.gammaq: (None, 0),
+    sympy.erf: (-1, 1),
+    sympy.atan: (-pi / 2, pi / 2),
+}
+_CONTINUOUS = (
+    fn.Phi,
+    fn.tcdf,
+    fn.betainc,
+    fn.gammap,
+    fn.gammaq,
+    fn.hyp1f1,
+    fn.pcfd,
+    fn.nctratio,
+    fn.voigt,
+    sympy.erf,
+    sympy.erfc,
+    sympy.atan,
+    sympy.sin,
+    sympy.cos,
+)
 
 
 def limit(expr: Expr, x: Expr, to: Expr, side: int, facts: Facts, relied: list[str]) -> Expr:
@@ -26,7 +48,9 @@ def limit(expr: Expr, x: Expr, to: Expr, side: int, facts: Facts, relied: list[s
         return _Asymptotics(small).limit(small.resolve(body))
     except Unsupported:
         body = body.replace(fn.Phi, lambda z: sympy.erfc(-z / sqrt(2)) / 2).replace(fn.Held, lambda number: number)
-        if body.free_symbols != {_W} or body.has(fn.Special, fn.Binder, fn.indicator, sympy.Min, sympy.Max, sympy.core.function.AppliedUndef):
+        if body.free_symbols != {_W} or body.has(
+            fn.Special, fn.Binder, fn.indicator, sympy.Min, sympy.Max, sympy.core.function.AppliedUndef
+        ):
             raise
     try:
         value = sympy.limit(body, _W, 0)
@@ -65,8 +89,10 @@ class _Asymptotics:
         if not expr.has(_W) or expr == _W:
             return (S.One, S.One) if expr == _W else (expr, S.Zero)
         if expr.is_Add and expr.is_rational_function(_W):
-            constant, parts = factors(expr)
-            return self._product([(constant, S.Zero), *(self._raised(self._lowest(base), S(count)) for base, count in parts)])
+            constant, found = factors(expr)
+            return self._product(
+                [(constant, S.Zero), *(self._raised(self._lowest(base), S(count)) for base, count in found)]
+            )
         if expr.is_Add:
             return self._sum([self.term(arg) for arg in expr.args])
         parts = powers(self._with_stirling(expr), self.facts, _W)
@@ -83,12 +109,32 @@ class _Asymptotics:
     def _with_stirling(self, expr: Expr) -> Expr:
         """In a product, gamma(a/w + b) may be replaced by Stirling's formula."""
         found: dict[Expr, Expr] = {}
-        expr = Mul(*(f.as_base_exp()[0].rewrite(gamma) ** f.as_base_exp()[1] if f.has(_W) and isinstance(f.as_base_exp()[0], sympy.beta | sympy.factorial) else f for f in Mul.make_args(expr)))
+        expr = Mul(
+            *(
+                f.as_base_exp()[0].rewrite(gamma) ** f.as_base_exp()[1]
+                if f.has(_W) and isinstance(f.as_base_exp()[0], sympy.beta | sympy.factorial)
+                else f
+                for f in Mul.make_args(expr)
+            )
+        )
         for base, count in (factor.as_base_exp() for factor in Mul.make_args(expr)):
-            line = polynomial_in(factored(base.args[0] * _W), _W) if isinstance(base, gamma) and not count.has(_W) else None
+            line = (
+                polynomial_in(factored(base.args[0] * _W), _W)
+                if isinstance(base, gamma) and not count.has(_W)
+                else None
+            )
             if line and len(line) <= 2 and self.facts.positive(line[0]):
-                found[base] = sqrt(2 * pi) * multiplied({line[0]: base.args[0] - fn.HALF, _W: fn.HALF - base.args[0]}) * exp(-line[0] / _W)
-        return Mul(*(found.get(base, base) ** count for base, count in (factor.as_base_exp() for factor in Mul.make_args(expr))))
+                found[base] = (
+                    sqrt(2 * pi)
+                    * multiplied({line[0]: base.args[0] - fn.HALF, _W: fn.HALF - base.args[0]})
+                    * exp(-line[0] / _W)
+                )
+        return Mul(
+            *(
+                found.get(base, base) ** count
+                for base, count in (factor.as_base_exp() for factor in Mul.make_args(expr))
+            )
+        )
 
     def _lowest(self, polynomial: Expr) -> Term:
         terms = polynomial_in(polynomial, _W)
@@ -111,14 +157,20 @@ class _Asymptotics:
             return S(_RISING_TO[expr.func][args[-1] is oo]), S.Zero
         if args and not any(arg.is_infinite for arg in args):
             inside = isinstance(expr, log | gamma) and self.facts.positive(*args)
-            shapes = not isinstance(expr, fn.betainc | fn.gammap | fn.gammaq | fn.tcdf | fn.voigt) or args[:-1] == list(expr.args[:-1])
+            shapes = not isinstance(expr, fn.betainc | fn.gammap | fn.gammaq | fn.tcdf | fn.voigt) or args[:-1] == list(
+                expr.args[:-1]
+            )
             if inside or (isinstance(expr, _CONTINUOUS) and shapes):
                 return rebuilt(expr, args), S.Zero
         raise Unsupported("the limit could not be found")
 
     def _raised(self, term: Term, count: Expr) -> Term:
         coefficient, order = term
-        if not (count.is_Integer and count > 0) and not self.facts.positive(self._signed(coefficient)) and not count.is_Integer:
+        if (
+            not (count.is_Integer and count > 0)
+            and not self.facts.positive(self._signed(coefficient))
+            and not count.is_Integer
+        ):
             raise Unsupported("the limit could not be found")
         if order.is_infinite and not count.is_Rational:
             raise Unsupported("the limit could not be found")
@@ -133,7 +185,13 @@ class _Asymptotics:
     def _sum(self, terms: list[Term]) -> Term:
         orders = [order for _, order in terms]
         if orders.count(-oo) > 1 or set(orders) == {oo}:
-            return (S.Zero, oo) if -oo not in orders else (S.One, -oo) if self.facts.positive(*(c for c, o in terms if o == -oo)) else (S.Zero, -oo)
+            return (
+                (S.Zero, oo)
+                if -oo not in orders
+                else (S.One, -oo)
+                if self.facts.positive(*(c for c, o in terms if o == -oo))
+                else (S.Zero, -oo)
+            )
         for least in orders:
             if all(order == least or self.facts.positive(order - least) for order in orders):
                 return Add(*(c for c, order in terms if order == least)), least

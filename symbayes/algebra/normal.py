@@ -131,12 +131,18 @@ class NormalForms:
         if not exponentials:
             return {}
         used = set().union(*(exponent.free_symbols for exponent in exponentials.values()))
-        logs = [v for v, (f, args) in self.arguments.items() if f is log and v in used and self.facts.positive(self.meaning(args[0]))]
+        logs = [
+            v
+            for v, (f, args) in self.arguments.items()
+            if f is log and v in used and self.facts.positive(self.meaning(args[0]))
+        ]
         order = sorted(exponentials, key=lambda v: sympy.count_ops(exponentials[v]))
         columns = logs + [exponentials[v] for v in order]
         basis, shares = _linear_relations(columns)
         relations = {}
-        tame = [j for j in range(len(logs), len(columns)) if all(s.q <= 12 and abs(s.p) <= HIGHEST_POWER for s in shares[j])]
+        tame = [
+            j for j in range(len(logs), len(columns)) if all(s.q <= 12 and abs(s.p) <= HIGHEST_POWER for s in shares[j])
+        ]
         steps = [math.lcm(*(shares[j][i].q for j in tame)) for i in range(len(basis))]
         for j in tame:
             powers = []
@@ -174,7 +180,9 @@ def _shift(facts: Facts, x: Expr) -> int:
 def _gamma(facts: Facts, x: Expr) -> Expr | None:
     if step := _shift(facts, x):
         return fn.call(gamma, x + 1) / x if step > 0 else (x - 1) * fn.call(gamma, x - 1)
-    if x.free_symbols and facts.positive(x) and x.as_coeff_Add()[1].as_content_primitive()[0].is_even:  # Legendre's duplication
+    if (
+        x.free_symbols and facts.positive(x) and x.as_coeff_Add()[1].as_content_primitive()[0].is_even
+    ):  # Legendre's duplication
         return power(2, x - 1) * gamma(x / 2) * gamma(x / 2 + fn.HALF) / sympy.sqrt(sympy.pi)
     return None
 
@@ -243,7 +251,10 @@ def _hyp2f1(facts: Facts, a: Expr, b: Expr, c: Expr, z: Expr) -> Expr | None:
     return S.One if z == 0 else fn.hyp2f1(b, a, c, z) if _key(b) < _key(a) else None
 
 
-_GAMMA, _NORMAL = "the recurrence and duplication formulas of the gamma function", "the symmetry of the normal distribution function"
+_GAMMA, _NORMAL = (
+    "the recurrence and duplication formulas of the gamma function",
+    "the symmetry of the normal distribution function",
+)
 _IDENTITIES: dict[Any, tuple[str, Callable[..., Expr | None]]] = {
     gamma: (_GAMMA, _gamma),
     sympy.factorial: (_GAMMA, lambda _, n: fn.call(gamma, n + 1)),

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import product
 
 from sympy import Function, S
@@ -49,7 +49,13 @@ def impossible(propositions: Sequence[Proposition], facts: Facts, rounds: int = 
     averaged = with_averages(whole, facts)
     if rounds and not averaged[1] and (point := witnesses.search(2)) is not None:
         return point
-    facts = facts.given(*(p for p in conjuncts(whole) if isinstance(p, Relation) and S(p.difference).is_polynomial() and not S(p.difference).has(Function)))
+    facts = facts.given(
+        *(
+            p
+            for p in conjuncts(whole)
+            if isinstance(p, Relation) and S(p.difference).is_polynomial() and not S(p.difference).has(Function)
+        )
+    )
     hint = None
     for (restated, notes), thorough in product(dict.fromkeys([averaged, (whole, ())]), (False, True)):
         with suppress(Unsupported), time_limit(max(_SLICE, min(seconds_left(), 1e6) / 3)):

@@ -88,10 +88,15 @@ def polynomial_in(expr: Expr, x: Expr) -> list[Expr] | None:
     for part in parts:
         if part is None or len(part) + len(result) > 40:
             return None
-        terms = [(i, c) for side in (result, part) for i, c in enumerate(side)] if expr.is_Add else [
-            (i + j, a * b) for i, a in enumerate(result) for j, b in enumerate(part) if a and b
+        terms = (
+            [(i, c) for side in (result, part) for i, c in enumerate(side)]
+            if expr.is_Add
+            else [(i + j, a * b) for i, a in enumerate(result) for j, b in enumerate(part) if a and b]
+        )
+        result = [
+            sympy.Add(*(c for i, c in terms if i == degree))
+            for degree in range(max((i for i, _ in terms), default=0) + 1)
         ]
-        result = [sympy.Add(*(c for i, c in terms if i == degree)) for degree in range(max((i for i, _ in terms), default=0) + 1)]
     while len(result) > 1 and (result[-1] == 0 or (result[-1].is_Add and factored(result[-1]) == 0)):
         result.pop()
     return result

@@ -77,13 +77,17 @@ class Search:
 
     def _question(self, relation: Relation, known: Known) -> tuple[int, int]:
         """A factor of the relation to split on, and the signs on one side of the split."""
-        doubtful = sorted((i for i in relation.left if known.get(i, ANY) not in _SINGLE), key=lambda i: len(self.polynomials[i]))
+        doubtful = sorted(
+            (i for i in relation.left if known.get(i, ANY) not in _SINGLE), key=lambda i: len(self.polynomials[i])
+        )
         if len(doubtful) == 1:
             others = product_signs([i for i in relation.left if i != doubtful[0]], known)
             return doubtful[0], times(relation.signs, others)
         return doubtful[0], next(s for s in _SINGLE if s & known.get(doubtful[0], ANY))
 
-    def _split(self, known: Known, index: int, cases: list[int], close: Callable[[Known], Closed | None]) -> Closed | None:
+    def _split(
+        self, known: Known, index: int, cases: list[int], close: Callable[[Known], Closed | None]
+    ) -> Closed | None:
         branches, used = [], frozenset([index])
         for signs in cases:
             closed = close({**known, index: signs})
@@ -103,7 +107,9 @@ class Search:
         if identity is None or not refutes(identity, self.polynomials, known):
             return None
         degrees = identity.vanishing.degrees()
-        return identity, frozenset(index for (index, _), degree in zip(identity.slots, degrees, strict=True) if degree > 0)
+        return identity, frozenset(
+            index for (index, _), degree in zip(identity.slots, degrees, strict=True) if degree > 0
+        )
 
     def _leaf(self, known: Known) -> Closed | None:
         """No clause is left, and no identity was plain: try harder, on the facts that matter."""
@@ -138,7 +144,9 @@ class Search:
 
         *_, frame = frames(starting_frame(self.polynomials, known), 0)
         candidates = self._weak(frame, known) if strictness_only else self._promising(frame, known)
-        for index in islice(dict.fromkeys(i for i in candidates if known.get(i, ANY) not in _SINGLE), 1 if depth > 2 else 3):
+        for index in islice(
+            dict.fromkeys(i for i in candidates if known.get(i, ANY) not in _SINGLE), 1 if depth > 2 else 3
+        ):
             if closed := self._split(known, index, [s for s in _SINGLE if s & known.get(index, ANY)], close):
                 return closed
         return None
@@ -148,7 +156,11 @@ class Search:
         for fact in frame.facts:
             if term_signs(fact.image, frame.signs) & fact.signs == ZERO != term_signs(fact.image, frame.signs):
                 degrees = fact.image.degrees()
-                yield from (slot[0] for slot, signs, d in zip(frame.slots, frame.signs, degrees, strict=False) if d > 0 and signs == NONNEGATIVE)
+                yield from (
+                    slot[0]
+                    for slot, signs, d in zip(frame.slots, frame.signs, degrees, strict=False)
+                    if d > 0 and signs == NONNEGATIVE
+                )
         yield from (i for i, signs in known.items() if signs == NONZERO)
 
     def _promising(self, frame: Frame, known: Known) -> Iterator[int]:

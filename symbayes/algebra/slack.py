@@ -106,7 +106,9 @@ class Frame:
                 return polynomial
             return sum((ring.from_dict(terms) * one ** (top - degree) for degree, terms in layers.items()), 0 * one)
 
-        return _frame([*self.slots, fact.slot], [*self.signs, fact.signs], [replace(f, image=filled(f.image)) for f in others])
+        return _frame(
+            [*self.slots, fact.slot], [*self.signs, fact.signs], [replace(f, image=filled(f.image)) for f in others]
+        )
 
 
 def starting_frame(polynomials: Sequence[Polynomial], known: Known) -> Frame:
@@ -116,11 +118,18 @@ def starting_frame(polynomials: Sequence[Polynomial], known: Known) -> Frame:
     oriented = {i: flipped(signs) if negated[i] else signs for i, signs in known.items()}
     variables = [-ring.gen(i) if negated.get(i) else ring.gen(i) for i in range(count)]
     facts = [
-        Fact((i, negated[i]), signs, polynomials[i].compose(*variables, ctx=ring) * (-1 if negated[i] else 1), ring.constant(1))
+        Fact(
+            (i, negated[i]),
+            signs,
+            polynomials[i].compose(*variables, ctx=ring) * (-1 if negated[i] else 1),
+            ring.constant(1),
+        )
         for i, signs in oriented.items()
         if i >= count and signs != ANY
     ]
-    return _frame([(i, negated.get(i, False)) for i in range(count)], [oriented.get(i, ANY) for i in range(count)], facts)
+    return _frame(
+        [(i, negated.get(i, False)) for i in range(count)], [oriented.get(i, ANY) for i in range(count)], facts
+    )
 
 
 def frames(frame: Frame, detours: int) -> Iterator[Frame]:
@@ -132,7 +141,14 @@ def frames(frame: Frame, detours: int) -> Iterator[Frame]:
         if spent <= detours:
             after = frame.after(number, position)
             if cost[0] == 2:  # the variable's own sign is now a fact, which would only undo the move
-                after = replace(after, facts=tuple(f for f in after.facts if f.slot != frame.slots[position or 0] or not term_signs(f.image, after.signs) & f.signs))
+                after = replace(
+                    after,
+                    facts=tuple(
+                        f
+                        for f in after.facts
+                        if f.slot != frame.slots[position or 0] or not term_signs(f.image, after.signs) & f.signs
+                    ),
+                )
             yield from frames(after, detours - spent)
 
 

@@ -52,7 +52,12 @@ def unwrapped(expr: Expr, x: Expr, facts: Facts) -> Expr:
         return side * (function.args[0] - log(level))
     if function.is_Pow and function.exp.is_Rational and function.exp.q > 1 and level == 0:
         return unwrapped(side * function.base, x, facts)
-    if function.is_Pow and not function.exp.has(x) and facts.positive(function.exp) and facts.nonnegative(function.base, level):
+    if (
+        function.is_Pow
+        and not function.exp.has(x)
+        and facts.positive(function.exp)
+        and facts.nonnegative(function.base, level)
+    ):
         return side * (function.base - level ** (1 / function.exp))
     return expr
 

@@ -33,11 +33,15 @@ def advice(polynomials: Sequence[Polynomial], known: Known, integers: Sequence[i
     conditions = {i: _condition(polynomials[i], signs) for i, signs in known.items() if signs != ANY}
     outcome, solver = _solve(declarations, conditions.values(), seconds)
     if outcome == z3.sat and integers:
-        whole, with_integers = _solve(declarations, [*conditions.values(), *(f"(is_int x{i})" for i in integers)], seconds)
+        whole, with_integers = _solve(
+            declarations, [*conditions.values(), *(f"(is_int x{i})" for i in integers)], seconds
+        )
         solver = with_integers if whole == z3.sat else solver
     if outcome == z3.sat:
         model = solver.model()
-        return Advice([_exact(model.eval(z3.Real(f"x{i}", solver.ctx), model_completion=True)) for i in range(count)], known)
+        return Advice(
+            [_exact(model.eval(z3.Real(f"x{i}", solver.ctx), model_completion=True)) for i in range(count)], known
+        )
     if outcome == z3.unsat:
         for i in sorted((i for i in conditions if i >= count), key=lambda i: -len(polynomials[i]))[:40]:
             fewer = {j: condition for j, condition in conditions.items() if j != i}
@@ -57,7 +61,7 @@ def combination(polynomials: Sequence[Polynomial], known: Known, degree: int) ->
     signs = [{NEGATIVE: POSITIVE, NONPOSITIVE: NONNEGATIVE}.get(s, s) for s in (known.get(i, ANY) for i in indices)]
     values = [-polynomials[i] if negated else polynomials[i] for i, negated in slots]
     rows: dict[Any, list[str]] = {}
-    products, conditions, strict = [], [], []
+    products, conditions, strict = list[tuple[int, ...]](), [], []
     for chosen in (c for size in range(degree + 1) for c in combinations_with_replacement(range(len(slots)), size)):
         vanishes = any(signs[j] == ZERO for j in chosen)
         if not vanishes and any(signs[j] in (ANY, NONZERO) and chosen.count(j) % 2 for j in chosen):
@@ -96,7 +100,8 @@ def _solve(declarations: str, conditions: Iterable[str], seconds: float) -> tupl
 
 def _condition(polynomial: Polynomial, signs: int) -> str:
     terms = (
-        f"(* {_number(c)} 1{''.join(f' x{i}' * int(e) for i, e in enumerate(exponents))})" for exponents, c in polynomial.terms()
+        f"(* {_number(c)} 1{''.join(f' x{i}' * int(e) for i, e in enumerate(exponents))})"
+        for exponents, c in polynomial.terms()
     )
     return f"({'distinct' if signs == NONZERO else OPERATORS[signs]} (+ 0 {' '.join(terms)}) 0)"
 

@@ -27,16 +27,18 @@ from symbayes.symbolic.logic import (
     Proposition,
     Relation,
     conjuncts,
-    mapped,
     relations,
     settled,
     symbols_of,
     within,
 )
-from symbayes.symbolic.values import replace
+from symbayes.symbolic.values import replace, replaced
 
 Point = dict[Expr, Expr]  # exact values of symbols, and of arbitrary functions at exact arguments
-_PLAIN = [fmpq(p, q) for p, q in [(1, 1), (1, 2), (2, 1), (0, 1), (1, 3), (3, 1), (1, 4), (3, 4), (1, 10), (9, 10), (5, 1), (10, 1)]]
+_PLAIN = [
+    fmpq(p, q)
+    for p, q in [(1, 1), (1, 2), (2, 1), (0, 1), (1, 3), (3, 1), (1, 4), (3, 4), (1, 10), (9, 10), (5, 1), (10, 1)]
+]
 _EXTREME = [fmpq(10) ** (sign * power) for power in (2, 3, 6, 12, 30, 100) for sign in (1, -1)]
 
 
@@ -48,7 +50,7 @@ class Witnesses:
         self.possible = not whole_functions and not any(side.has(Reduction, Expectation) for side in sides)
         applications = sorted({a for side in sides for a in side.atoms(AppliedUndef)}, key=sympy.default_sort_key)
         self.applications = {a: sympy.Dummy("f", real=True) for a in applications}
-        flat = mapped(proposition, lambda side: replace(side, self.applications))
+        flat = replaced(proposition, self.applications)
         self.clauses = conjuncts(flat)
         inside = {s for a in applications for s in a.free_symbols}
         self.unknowns = sorted(symbols_of(flat) | inside | set(self.applications.values()), key=sympy.default_sort_key)
@@ -60,7 +62,12 @@ class Witnesses:
         for number, clause in enumerate(self.clauses):
             for unknown in symbols_of(clause):
                 self.affected[unknown].append(number)
-        numbers = {abs(n) for side in sides for n in side.atoms(Rational) if 0 < abs(n.p).bit_length() + n.q.bit_length() < 3000}
+        numbers = {
+            abs(n)
+            for side in sides
+            for n in side.atoms(Rational)
+            if 0 < abs(n.p).bit_length() + n.q.bit_length() < 3000
+        }
         self.landmarks = [fmpq(n.p, n.q) for n in sorted(numbers)[:60] if n]
         self.totals = [total for clause in self.clauses if (total := self._total(clause))]
         costly = any(not isinstance(node, Phi) for side in sides for node in side.atoms(Binder, Special))
@@ -74,16 +81,21 @@ class Witnesses:
         point = {u: values.get(u, S.One) for u in self.unknowns if u not in self.applications.values()}
         if not all(point[u].is_Integer for u in self.integers):
             return None
-        both = point | {application: values.get(application, values.get(dummy, S.One)) for application, dummy in self.applications.items()}
+        both = point | {
+            application: values.get(application, values.get(dummy, S.One))
+            for application, dummy in self.applications.items()
+        }
         table: Point = {}
         for application in self.applications:
             call = application.func(*(sympy.expand(replace(arg, both)) for arg in application.args))
             both[application] = table.setdefault(call, both[application])
-        doubtful = [call for call in table if not all(x.is_Rational for x in call.args)]  # these may be equal in disguise
+        doubtful = [
+            call for call in table if not all(x.is_Rational for x in call.args)
+        ]  # these may be equal in disguise
         for a, b in ((a, b) for a in doubtful for b in table if a != b and a.func == b.func):
             if table[a] != table[b] and all(constant_signs(x - y) & ZERO for x, y in zip(a.args, b.args, strict=False)):
                 return None
-        holds = settled(mapped(self.original, lambda side: replace(side, both)), _signs) == TRUE
+        holds = settled(replaced(self.original, both), _signs) == TRUE
         return point | table if holds else None
 
     def search(self, rounds: int, start: Mapping[Expr, Expr] | None = None, simplest: bool = True) -> Point | None:
@@ -101,7 +113,10 @@ class Witnesses:
 
     def tidied(self, point: Point) -> Point:
         """A point like this one, with simpler numbers if there is one."""
-        values = {self.applications.get(u, u): point.get(u) or point.get(replace(u, point), S.Zero) for u in [*self.unknowns, *self.applications]}
+        values = {
+            self.applications.get(u, u): point.get(u) or point.get(replace(u, point), S.Zero)
+            for u in [*self.unknowns, *self.applications]
+        }
         if not all(value.is_Rational for value in values.values()):
             return point
         with ctx.workprec(400):
@@ -137,7 +152,13 @@ class Witnesses:
         here, there = (self._value(relation, {**values, unknown: x}) for x in (now, now + step))
         if here != there and arb(here / (there - here)).is_finite() and abs(arb(here / (there - here))) < 1e300:
             root = now - step * here / (there - here)
-            root = root if isinstance(root, fmpq) else fmpq(*Fraction(float(root)).as_integer_ratio()) if abs(root) < 10**300 else now
+            root = (
+                root
+                if isinstance(root, fmpq)
+                else fmpq(*Fraction(float(root)).as_integer_ratio())
+                if abs(root) < 10**300
+                else now
+            )
             moves += [root, root + (root - now) / 8, 2 * root - now, root + step, root - step]
         for move in [*moves, now + step, now - step, values[self.random.choice(self.unknowns)]]:
             if move.height_bits() < 4000 and abs(move) < self.largest:
@@ -147,7 +168,9 @@ class Witnesses:
         pick = self.random
         value = pick.choice(_PLAIN)
         if daring and pick.random() < 0.6:
-            near = pick.choice([*self.landmarks, fmpq(1)]) * (1 + pick.choice([-1, 0, 1]) * pick.choice(_EXTREME[1::2] + _PLAIN[:2]))
+            near = pick.choice([*self.landmarks, fmpq(1)]) * (
+                1 + pick.choice([-1, 0, 1]) * pick.choice(_EXTREME[1::2] + _PLAIN[:2])
+            )
             value = pick.choice([near, pick.choice(_EXTREME), fmpq(pick.randrange(1, 60), pick.choice([1, 10, 20]))])
             value = value if value < self.largest else pick.choice(_PLAIN)
         signs = self.signs[unknown]
@@ -223,4 +246,6 @@ class Witnesses:
 
 def _signs(expr: Expr) -> int:
     signs = constant_signs(expr)
-    return constant_signs(sympy.expand(expr)) if signs & ZERO and signs != ZERO and sympy.count_ops(expr) < 200 else signs
+    return (
+        constant_signs(sympy.expand(expr)) if signs & ZERO and signs != ZERO and sympy.count_ops(expr) < 200 else signs
+    )

@@ -21,9 +21,9 @@ from symbayes.model.specification import at_values
 from symbayes.numeric.balls import Balls
 from symbayes.numeric.program import compiled
 from symbayes.symbolic.functions import Enclosure, call, symbol
-from symbayes.symbolic.logic import FALSE, NEGATIVE, POSITIVE, Relation, all_of, compare, mapped, symbols_of
+from symbayes.symbolic.logic import FALSE, NEGATIVE, POSITIVE, Relation, all_of, compare, symbols_of
 from symbayes.symbolic.text import text
-from symbayes.symbolic.values import replace
+from symbayes.symbolic.values import replaced
 from symbayes.syntax import Node
 
 Prior = list[tuple[str, Expr]]  # where, and how much mass
@@ -46,7 +46,11 @@ class Blocks:
 
     def __init__(self, scope: Scope, analysis: Analysis, inner: Hypothesis, outer: Hypothesis) -> None:
         self.scope, self.analysis, self.pair = scope, analysis, (inner, outer)
-        self.regions = {"A": inner.region, "D": all_of([outer.region, inner.region.negated()]), "C": outer.region.negated()}
+        self.regions = {
+            "A": inner.region,
+            "D": all_of([outer.region, inner.region.negated()]),
+            "C": outer.region.negated(),
+        }
 
     def is_empty(self, name: str) -> bool:
         return inside(self.analysis, self.regions[name], FALSE)
@@ -72,22 +76,43 @@ class Blocks:
         parameters = sorted(self.analysis.parameters, key=str)
         copies = [{x: symbol(f"{x.name}_{name}") for x in parameters} for name in "ADC"]
         masses = [symbol(f"mass_{name}") for name in "ADC"]
-        allowed = [at_values(all_of([possible_values(self.analysis), region]), self.analysis.values) for region in self.regions.values()]
-        places = [mapped(p, lambda side, copy=copy: replace(side, copy)) for p, copy in zip(allowed, copies, strict=True)]  # type: ignore[misc]
+        allowed = [
+            at_values(all_of([possible_values(self.analysis), region]), self.analysis.values)
+            for region in self.regions.values()
+        ]
+        places = [replaced(p, copy) for p, copy in zip(allowed, copies, strict=True)]
         means = [self.likelihood(copy) for copy in copies]
-        wanted = all_of([*places, *(compare(x, ">") for x in (*masses, *means)), compare(Add(*masses), "=", 1), Relation(violation(masses, means), POSITIVE if violates else NEGATIVE)])
-        point = None if symbols_of(wanted) - {*masses, *(x for copy in copies for x in copy.values())} else Witnesses(wanted, self.scope.facts).search(60)
+        wanted = all_of(
+            [
+                *places,
+                *(compare(x, ">") for x in (*masses, *means)),
+                compare(Add(*masses), "=", 1),
+                Relation(violation(masses, means), POSITIVE if violates else NEGATIVE),
+            ]
+        )
+        point = (
+            None
+            if symbols_of(wanted) - {*masses, *(x for copy in copies for x in copy.values())}
+            else Witnesses(wanted, self.scope.facts).search(60)
+        )
         if point is None:
             raise Unsupported("no witness was found")
-        return [(", ".join(f"{x} = {text(point[copy[x]])}" for x in parameters), point[mass]) for copy, mass in zip(copies, masses, strict=True)]
+        return [
+            (", ".join(f"{x} = {text(point[copy[x]])}" for x in parameters), point[mass])
+            for copy, mass in zip(copies, masses, strict=True)
+        ]
 
 
 class PointBlocks(Blocks):
     """For a prior on a list of points, in time that is linear in their number."""
 
     @cached_property
+    def x(self) -> Expr:
+        return next(iter(self.analysis.parameters))
+
+    @cached_property
     def members(self) -> dict[str, list[tuple[Expr, Expr]]]:
-        self.x, points = atoms(self.analysis) or (None, [])
+        _, points = atoms(self.analysis) or (None, [])
         found: dict[str, list[tuple[Expr, Expr]]] = {name: [] for name in "ADC"}
         for value, mass in points:
             in_inner, in_outer = (holds_at(self.analysis, h.region, self.x, value) for h in self.pair)
@@ -98,7 +123,9 @@ class PointBlocks(Blocks):
     def balls(self) -> dict[str, list[arb]] | None:
         """The likelihood at each point, if all are numbers."""
         members, formula = self.members, self.likelihood({})
-        if not is_constant(formula.xreplace({self.x: S.Pi})) or not all(v.is_Rational for block in members.values() for v, _ in block):
+        if not is_constant(formula.xreplace({self.x: S.Pi})) or not all(
+            v.is_Rational for block in members.values() for v, _ in block
+        ):
             return None
         with ctx.workprec(_BITS):
             run = Balls().runner(Balls().folded(compiled(formula), {}))
@@ -138,18 +165,25 @@ class PointBlocks(Blocks):
         if measure == "LR":
             tops = [self.extremes(name)[1] for name in "ADC" if self.members[name]]
             return tops[0] / call(sympy.Max, *tops), call(sympy.Max, *tops[:2]) / call(sympy.Max, *tops)
-        masses = {name: [mass if mass.is_Rational else self.scope.put(mass) for _, mass in block] for name, block in self.members.items()}
+        masses = {
+            name: [mass if mass.is_Rational else self.scope.put(mass) for _, mass in block]
+            for name, block in self.members.items()
+        }
         if self.balls is None or not all(mass.is_Rational for block in masses.values() for mass in block):
             raise Unsupported("the prior is not fixed")
         with ctx.workprec(_BITS):
-            (pa, pd, pc), (wa, wd, wc) = self._totals({name: [fmpq(m.p, m.q) for m in block] for name, block in masses.items()})
+            (pa, pd, pc), (wa, wd, wc) = self._totals(
+                {name: [fmpq(m.p, m.q) for m in block] for name, block in masses.items()}
+            )
             if measure == "BF":
                 scores = wa / pa / ((wd + wc) / (pd + pc)), (wa + wd) / (pa + pd) / (wc / pc)
             else:
                 scores = wa / (wa + wd + wc), (wa + wd) / (wa + wd + wc)
             if not all(score.is_finite() for score in scores):
                 raise Undefined("a score is not finite")
-            inner, outer = (Enclosure(*(Rational(int(q.p), int(q.q)) for q in (s.lower().fmpq(), s.upper().fmpq()))) for s in scores)
+            inner, outer = (
+                Enclosure(*(Rational(int(q.p), int(q.q)) for q in (s.lower().fmpq(), s.upper().fmpq()))) for s in scores
+            )
         return inner, outer
 
     def _totals(self, masses: dict[str, list[fmpq]]) -> tuple[list[arb], list[arb]]:
@@ -164,14 +198,25 @@ class PointBlocks(Blocks):
         side, count = 1 if violates else -1, sum(map(len, self.members.values()))
         chosen = {name: self._end(name, -side if name == "D" else side) for name in "ADC"}
         with ctx.workprec(_BITS):
-            sums = {name: sum(balls[: chosen[name]] + balls[chosen[name] + 1 :], arb(0)) for name, balls in self.balls.items()}
+            sums = {
+                name: sum(balls[: chosen[name]] + balls[chosen[name] + 1 :], arb(0))
+                for name, balls in self.balls.items()
+            }
             for small in (fmpq(1, 10**power) for power in (1, 2, 3, 5, 8, 12, 20, 40, 80, 160, 320, 1000)):
                 each = small * small / (count - 3) if count > 3 else fmpq(0)
                 for heavy in "CAD":
                     own = {name: 1 - 2 * small - each * (count - 3) if name == heavy else small for name in "ADC"}
                     masses = [own[name] + each * (len(self.members[name]) - 1) for name in "ADC"]
-                    means = [(own[name] * self.balls[name][chosen[name]] + each * sums[name]) / mass for name, mass in zip("ADC", masses, strict=True)]
+                    means = [
+                        (own[name] * self.balls[name][chosen[name]] + each * sums[name]) / mass
+                        for name, mass in zip("ADC", masses, strict=True)
+                    ]
                     if side * violation(masses, means) > 0:
-                        listed = [(f"{self.x} = {text(self.members[name][chosen[name]][0])}", own[name]) for name in "ADC"]
-                        return [(where, Rational(int(m.p), int(m.q))) for where, m in listed + [("each other point", each)] * (count > 3)]
+                        listed = [
+                            (f"{self.x} = {text(self.members[name][chosen[name]][0])}", own[name]) for name in "ADC"
+                        ]
+                        return [
+                            (where, Rational(int(m.p), int(m.q)))
+                            for where, m in listed + [("each other point", each)] * (count > 3)
+                        ]
         raise Unsupported("no witness was found")

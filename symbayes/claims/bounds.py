@@ -24,13 +24,12 @@ from symbayes.symbolic.logic import (
     Proposition,
     Relation,
     all_of,
-    mapped,
     relations,
     settled,
     symbols_of,
 )
 from symbayes.symbolic.text import text
-from symbayes.symbolic.values import replace
+from symbayes.symbolic.values import replace, replaced
 from symbayes.syntax import Node
 
 _MOST_INTEGERS = 2000
@@ -40,7 +39,9 @@ def freed(scope: Scope, nodes: tuple[Node, ...]) -> tuple[Scope, list[Expr]]:
     """A scope in which these symbols have no value, and range over all that the model and `assume` allow."""
     symbols = [scope.reader.symbol(node) for node in nodes]
     names = {x.name for x in symbols}
-    known = Facts([p for p in scope.facts.holding if symbols_of(p).isdisjoint(symbols)], scope.facts.integers - set(symbols))
+    known = Facts(
+        [p for p in scope.facts.holding if symbols_of(p).isdisjoint(symbols)], scope.facts.integers - set(symbols)
+    )
     inner = scope.within({name: value for name, value in scope.values.items() if name not in names}, known)
     conditions, integers = scope.setting.conditions([], scope.setting.parameters() - set(symbols))
     inner.assume([c for c in conditions if symbols_of(c.holds) & set(symbols)], [x for x in integers if x in symbols])
@@ -65,7 +66,15 @@ def bound(scope: Scope, node: Node) -> Cases:
     guard, expr = finite_case(found)
     side = 1 if node.text == "sup" else -1
     for x, name in zip(symbols, names, strict=True):
-        if not any(x.name in tree.names() for tree in (body, *scope.setting.specification.likelihood, *scope.setting.specification.prior, *scope.setting.specification.at.values())):
+        if not any(
+            x.name in tree.names()
+            for tree in (
+                body,
+                *scope.setting.specification.likelihood,
+                *scope.setting.specification.prior,
+                *scope.setting.specification.at.values(),
+            )
+        ):
             raise name.error(f"{x} does not occur in the expression")
     inner.domain = [p for p in inner.domain if not _has_expectation(p)]
     ranges = [*inner.premises, *inner.domain, *([] if _has_expectation(guard) else [guard])]
@@ -77,7 +86,12 @@ def bound(scope: Scope, node: Node) -> Cases:
     if expr.has(Expectation):
         cases = class_supremum(side * expr, facts.given(*ranges), scope)
     cases = _over_all(cases, symbols, ranges, facts, scope)
-    if len(found) > 1 and any(value == side * S.Infinity for _, value in found) and not all(value is S.Infinity for _, value in cases) and not expr.has(Expectation):
+    if (
+        len(found) > 1
+        and any(value == side * S.Infinity for _, value in found)
+        and not all(value is S.Infinity for _, value in cases)
+        and not expr.has(Expectation)
+    ):
         raise Unsupported("the expression may be infinite: rule that out under assume")
     return [(guard, side * value) for guard, value in cases]
 
@@ -91,7 +105,11 @@ def _over_all(cases: Cases, symbols: list[Expr], ranges: list[Proposition], fact
         try:
             if any(symbols_of(guard) & set(symbols) for guard, _ in cases):
                 raise Unsupported("the bound falls into cases that depend on a symbol that it ranges over")
-            found = [(all_of([guard, more]), top) for guard, value in cases for more, top in _over(value, x, ranges, facts.given(*others, guard), scope)]
+            found = [
+                (all_of([guard, more]), top)
+                for guard, value in cases
+                for more, top in _over(value, x, ranges, facts.given(*others, guard), scope)
+            ]
             return _over_all(found, rest, others, facts, scope)
         except Unsupported as error:
             failure = error
@@ -108,7 +126,7 @@ def _over(expr: Expr, x: Expr, ranges: list[Proposition], facts: Facts, scope: S
         if not (high - low).is_Rational or high - low > _MOST_INTEGERS:
             raise Unsupported(f"{x} is an integer, and has no short range to go through")
         whole = [S(k) for k in range(sympy.ceiling(low), sympy.floor(high) + 1)]
-        allowed = [k for k in whole if not facts.fails(all_of(mapped(p, lambda side, k=k: replace(side, {x: k})) for p in ranges))]  # type: ignore[misc]
+        allowed = [k for k in whole if not facts.fails(all_of(replaced(p, {x: k}) for p in ranges))]
         return [(TRUE, call(sympy.Max, *(with_rationals(replace(expr, {x: k})) for k in allowed)))]
     if not facts.positive(high - low):
         raise Unsupported(f"the range of {x} may be empty")
@@ -128,7 +146,7 @@ def limit_of(scope: Scope, node: Node) -> Cases:
     if x not in symbols_of(guard) and guard != TRUE:
         raise Unsupported("the expression may be infinite: rule that out under assume")
     values = set()
-    for side in ([-1 if to is S.Infinity else 1] if extended.is_infinite(to) else [1, -1]):
+    for side in [-1 if to is S.Infinity else 1] if extended.is_infinite(to) else [1, -1]:
         near = facts.given(*([Relation(side * (x - to), POSITIVE)] if not extended.is_infinite(to) else []))
         if near.fails(all_of(ranges)):
             continue

@@ -17,7 +17,7 @@ from sympy.core.function import AppliedUndef
 
 from symbayes.algebra.averages import Note
 from symbayes.algebra.calculus import slope, supremum
-from symbayes.algebra.facts import Facts
+from symbayes.algebra.facts import Facts, in_between
 from symbayes.algebra.limits import limit
 from symbayes.algebra.rational import Field, factored
 from symbayes.algebra.solve import bounds
@@ -44,12 +44,10 @@ from symbayes.symbolic.logic import (
     compare,
     conjuncts,
     implies,
-    mapped,
     relations,
     symbols_of,
 )
-from symbayes.symbolic.text import text
-from symbayes.symbolic.values import replace
+from symbayes.symbolic.values import replace, replaced
 
 
 @dataclass(frozen=True)
@@ -69,25 +67,36 @@ class UnknownPrior:
         _, self.x, self.low, self.high, _ = self.nodes[0].args
         model = scope.setting
         about_x = [*conjuncts(model.assumptions), *(c.holds for c in model.likelihood.ranges)]
-        self.pointwise = at_values(all_of(p for p in about_x if self.x in symbols_of(p) and symbols_of(p) & model.parameters() <= {self.x}), {n: v for n, v in scope.values.items() if n != self.x.name})
-        self.range = Facts().between(self.x, self.low, self.high, NONNEGATIVE if self.x.name[:6] != "reach_" else POSITIVE).holding
+        self.pointwise = at_values(
+            all_of(p for p in about_x if self.x in symbols_of(p) and symbols_of(p) & model.parameters() <= {self.x}),
+            {n: v for n, v in scope.values.items() if n != self.x.name},
+        )
+        self.range = in_between(self.x, self.low, self.high, NONNEGATIVE if self.x.name[:6] != "reach_" else POSITIVE)
         self.blocks = self._blocks()
 
     def _blocks(self) -> list[Block]:
         merged: dict[object, list[tuple[list[Relation], tuple[Expr, ...], list[Relation]]]] = defaultdict(list)
-        for cell, bodies, assumed in self._cells([], tuple(node.args[0] for node in self.nodes), self.pointwise, self.facts.given(*self.range)):
+        for cell, bodies, assumed in self._cells(
+            [], tuple(node.args[0] for node in self.nodes), self.pointwise, self.facts.given(*self.range)
+        ):
             holding = [p for p in conjuncts(assumed) if isinstance(p, Relation)]
             merged[bodies, frozenset(holding)].append((cell, bodies, holding))
         return [Block([cell for cell, _, _ in same], same[0][1], same[0][2]) for same in merged.values()]
 
-    def _cells(self, cell: list[Relation], bodies: tuple[Expr, ...], assumed: Proposition, facts: Facts) -> Iterator[tuple[list[Relation], tuple[Expr, ...], Proposition]]:
+    def _cells(
+        self, cell: list[Relation], bodies: tuple[Expr, ...], assumed: Proposition, facts: Facts
+    ) -> Iterator[tuple[list[Relation], tuple[Expr, ...], Proposition]]:
         checkpoint()
         bodies, assumed = tuple(map(facts.resolve, bodies)), facts.settle(assumed)
         if assumed == FALSE:
             return
-        gates = sorted((g for body in bodies for g in body.atoms(indicator) if g.has(self.x)), key=sympy.default_sort_key)
+        gates = sorted(
+            (g for body in bodies for g in body.atoms(indicator) if g.has(self.x)), key=sympy.default_sort_key
+        )
         choices = (r for part in conjuncts(assumed) if not isinstance(part, Relation) for r in relations(part))
-        cuts = [Relation(g.args[0], int(g.args[1])) for g in gates] + [r for r in choices if is_membership(r.left) or not S(r.difference).has(AppliedUndef)]
+        cuts = [Relation(g.args[0], int(g.args[1])) for g in gates] + [
+            r for r in choices if is_membership(r.left) or not S(r.difference).has(AppliedUndef)
+        ]
         if not cuts:
             yield cell, bodies, assumed
         for case in (cuts[0], cuts[0].negated()) if cuts else ():
@@ -101,15 +110,26 @@ class UnknownPrior:
             low, high, room = tightest([self.low, *lower], [self.high, *upper], facts, NONNEGATIVE)
             if rest or not facts.holds(all_of(room)) or expr.has(AppliedUndef):
                 raise Unsupported("a hypothesis is not an interval with known ends, or the likelihood is arbitrary")
-            found = [(TRUE, replace(expr, {self.x: low}), low)] if low == high else [(e.guard, e.value, e.place) for e in supremum(expr, self.x, low, high, facts, self.scope.record.relied)]
-            self.scope.record.attained += [(self.x, place, value) for _, value, place in found if noted and len(found) == 1]
+            found = (
+                [(TRUE, replace(expr, {self.x: low}), low)]
+                if low == high
+                else [
+                    (e.guard, e.value, e.place)
+                    for e in supremum(expr, self.x, low, high, facts, self.scope.record.relied)
+                ]
+            )
+            self.scope.record.attained += [
+                (self.x, place, value) for _, value, place in found if noted and len(found) == 1
+            ]
             results = [(all_of([guard, more]), [*tops, top]) for guard, tops in results for more, top, _ in found]
         return [(guard, call(sympy.Max, *tops)) for guard, tops in results if not facts.fails(guard)]
 
     def terms(self, body: Expr) -> dict[Expr, Expr]:
         """The body as a combination of functions of the parameter."""
         found: dict[Expr, Expr] = defaultdict(lambda: S.Zero)
-        for term in Add.make_args(sympy.expand_mul(body) if body.has(AppliedUndef) or body.is_polynomial(self.x) else body):
+        for term in Add.make_args(
+            sympy.expand_mul(body) if body.has(AppliedUndef) or body.is_polynomial(self.x) else body
+        ):
             constant, varying = term.as_independent(self.x, as_Add=False)
             found[varying or S.One] += constant
         return found
@@ -121,8 +141,15 @@ def unknown_priors(exprs: list[Expr], facts: Facts, scope: Scope) -> list[Unknow
         if node.args[0].has(Expectation):
             raise Unsupported("only one parameter at a time can have a class of priors")
         by_class[node.args[1:]].append(node)
-    plain = Facts([p for p in facts.holding if not any(S(r.difference).has(Expectation) for r in relations(p))], facts.integers)
-    return [UnknownPrior(nodes, Facts([p for p in plain.holding if nodes[0].args[1] not in symbols_of(p)], plain.integers), scope) for nodes in by_class.values()]
+    plain = Facts(
+        [p for p in facts.holding if not any(S(r.difference).has(Expectation) for r in relations(p))], facts.integers
+    )
+    return [
+        UnknownPrior(
+            nodes, Facts([p for p in plain.holding if nodes[0].args[1] not in symbols_of(p)], plain.integers), scope
+        )
+        for nodes in by_class.values()
+    ]
 
 
 def _sides(proposition: Proposition) -> list[Expr]:
@@ -142,14 +169,26 @@ def relaxed(proposition: Proposition, facts: Facts, scope: Scope) -> tuple[Propo
         totals = dict.fromkeys(prior.nodes, S.Zero)
         for i, (mass, block) in enumerate(zip(masses, prior.blocks, strict=True)):
             shapes = dict.fromkeys(shape for body in block.bodies for shape in prior.terms(body) if shape != 1)
-            means = {S.One: S.One} | {shape: symbol(f"{'mean' * (number + 1)}{i + 1}{j + 1:0{len(str(len(shapes)))}}") for j, shape in enumerate(shapes)}
-            where = any_of(all_of(r if is_membership(r.left) else balanced(r.difference, r.signs) for r in cell) for cell in block.cells)
+            means = {S.One: S.One} | {
+                shape: symbol(f"{'mean' * (number + 1)}{i + 1}{j + 1:0{len(str(len(shapes)))}}")
+                for j, shape in enumerate(shapes)
+            }
+            where = any_of(
+                all_of(r if is_membership(r.left) else balanced(r.difference, r.signs) for r in cell)
+                for cell in block.cells
+            )
             notes += [(mass, " is the prior mass where ", where)] * (len(masses) > 1)
-            notes += [(mean, " is the prior mean of ", shape, " there" * (len(masses) > 1)) for shape, mean in means.items() if shape != 1]
+            notes += [
+                (mean, " is the prior mean of ", shape, " there" * (len(masses) > 1))
+                for shape, mean in means.items()
+                if shape != 1
+            ]
             for node, body in zip(prior.nodes, block.bodies, strict=True):
-                totals[node] += (mass if len(masses) > 1 else 1) * Add(*(c * means[shape] for shape, c in prior.terms(body).items()))
+                totals[node] += (mass if len(masses) > 1 else 1) * Add(
+                    *(c * means[shape] for shape, c in prior.terms(body).items())
+                )
             known += _about_means(prior, block, means)
-        proposition = all_of([mapped(proposition, lambda side, totals=totals: replace(side, totals)), *known])  # type: ignore[misc]
+        proposition = all_of([replaced(proposition, totals), *known])
     return proposition, notes
 
 
@@ -166,15 +205,24 @@ def _about_means(prior: UnknownPrior, block: Block, means: dict[Expr, Expr]) -> 
                 terms = prior.terms(sympy.expand_mul(weight * S(relation.difference), deep=False))
                 if terms.keys() <= means.keys():
                     value = Add(*(c * means[shape] for shape, c in terms.items()))
-                    yield all_of([Relation(value, relation.signs | ZERO), implies(compare(mean, ">"), Relation(value, relation.signs))])
+                    yield all_of(
+                        [
+                            Relation(value, relation.signs | ZERO),
+                            implies(compare(mean, ">"), Relation(value, relation.signs)),
+                        ]
+                    )
             multiples = [other for shape, other in means.items() if shape != weight and weight in Mul.make_args(shape)]
             yield implies(compare(mean, "="), all_of(compare(other, "=") for other in multiples))
-    mixtures = {body: prior.terms(body) for body in block.bodies if body.has(prior.x)} | {shape: {shape: S.One} for shape in means if shape != 1}
+    mixtures = {body: prior.terms(body) for body in block.bodies if body.has(prior.x)} | {
+        shape: {shape: S.One} for shape in means if shape != 1
+    }
     for (body, terms), side in product(mixtures.items(), (1, -1)):
         value = Add(*(c * means[shape] for shape, c in terms.items()))
         with suppress(Unsupported):
             tops = prior.extremes(side * body, block, prior.facts, noted=False)
-            yield all_of(implies(guard, compare(side * value, "<=", top)) for guard, top in tops if not is_infinite(top))
+            yield all_of(
+                implies(guard, compare(side * value, "<=", top)) for guard, top in tops if not is_infinite(top)
+            )
 
 
 def realised(proposition: Proposition, facts: Facts, scope: Scope) -> Iterator[Proposition]:
@@ -184,15 +232,19 @@ def realised(proposition: Proposition, facts: Facts, scope: Scope) -> Iterator[P
         result = proposition
         for number, prior in enumerate(priors):
             bodies = tuple(node.args[0] for node in prior.nodes)
-            places = [(cell, block.bodies) for block in prior.blocks for cell in block.cells] if plan == "each block" else [([], bodies)] * int(plan)
+            places = (
+                [(cell, block.bodies) for block in prior.blocks for cell in block.cells]
+                if plan == "each block"
+                else [([], bodies)] * int(plan)
+            )
             masses, known = _masses(len(places), number, POSITIVE)
             totals = dict.fromkeys(prior.nodes, S.Zero)
             for i, (mass, (cell, forms)) in enumerate(zip(masses, places, strict=True)):
                 there = {prior.x: symbol(f"{prior.x.name}{'_' * (number + 1)}{i + 1}")}
-                known.append(mapped(all_of([*prior.range, *cell, prior.pointwise]), lambda side, there=there: replace(side, there)))  # type: ignore[misc]
+                known.append(replaced(all_of([*prior.range, *cell, prior.pointwise]), there))
                 for node, body in zip(prior.nodes, forms, strict=True):
                     totals[node] += mass * replace(body, there)
-            result = all_of([mapped(result, lambda side, totals=totals: replace(side, totals)), *known])  # type: ignore[misc]
+            result = all_of([replaced(result, totals), *known])
         yield result
 
 
@@ -203,17 +255,24 @@ def class_supremum(expr: Expr, facts: Facts, scope: Scope) -> Cases:
         raise Unsupported("a bound can range over one class of priors, without assumptions on its parameter")
     scope.record.relied.append("that a ratio of prior means has its bounds at the extreme points of the class")
     if len(prior.blocks) == 1 and _is_quasilinear(expr, prior):
-        return prior.extremes(replace(expr, dict(zip(prior.nodes, prior.blocks[0].bodies, strict=True))), prior.blocks[0], prior.facts)
+        return prior.extremes(
+            replace(expr, dict(zip(prior.nodes, prior.blocks[0].bodies, strict=True))), prior.blocks[0], prior.facts
+        )
     masses = [sympy.Dummy("mass", positive=True) for _ in prior.blocks]
     totals, shapes = dict.fromkeys(prior.nodes, S.Zero), []
     for mass, block in zip(masses, prior.blocks, strict=True):
         own = {shape for body in block.bodies for shape in prior.terms(body) if shape != 1}
         if len(own) > 1:
-            raise Unsupported("the numerator and the denominator both depend on the class, so a mixture may do better than any one of its members")
+            raise Unsupported(
+                "the numerator and the denominator both depend on the class, so a mixture may do better than any "
+                "one of its members"
+            )
         mean = sympy.Dummy("mean", real=True)
         shapes += [(mean, shape, block) for shape in own]
         for node, body in zip(prior.nodes, block.bodies, strict=True):
-            totals[node] += mass / Add(*masses) * Add(*(c * (1 if shape == 1 else mean) for shape, c in prior.terms(body).items()))
+            totals[node] += (
+                mass / Add(*masses) * Add(*(c * (1 if shape == 1 else mean) for shape, c in prior.terms(body).items()))
+            )
     return _over_block_means(_cancelled(replace(expr, totals)), masses, shapes, prior)
 
 
@@ -221,11 +280,15 @@ def _cancelled(expr: Expr) -> Expr:
     return factored(expr) if not isinstance(expr, sympy.log) else sympy.log(factored(expr.args[0]))
 
 
-def _over_block_means(expr: Expr, masses: list[Expr], shapes: list[tuple[Expr, Expr, Block]], prior: UnknownPrior) -> Cases:
+def _over_block_means(
+    expr: Expr, masses: list[Expr], shapes: list[tuple[Expr, Expr, Block]], prior: UnknownPrior
+) -> Cases:
     """Means in different blocks are free of each other, so each goes to the end of its range that is best."""
     if expr.has(*masses):
         raise Unsupported("the bound depends on how the prior divides its mass between the hypotheses")
-    signed = prior.facts.given(*(Relation(mean, POSITIVE) for mean, shape, _ in shapes if prior.facts.given(*prior.range).nonnegative(shape)))
+    signed = prior.facts.given(
+        *(Relation(mean, POSITIVE) for mean, shape, _ in shapes if prior.facts.given(*prior.range).nonnegative(shape))
+    )
     ends: dict[Expr, Expr] = {}
     for mean, shape, block in (item for item in shapes if expr.has(item[0])):
         change = slope(expr, mean, signed)
@@ -235,7 +298,11 @@ def _over_block_means(expr: Expr, masses: list[Expr], shapes: list[tuple[Expr, E
             raise Unsupported("the bound over the class falls into cases: give the data values")
         ends[mean] = side * tops[0][1]
     for mean, end in sorted(ends.items(), key=lambda item: item[1] == 0 or is_infinite(item[1])):
-        expr = replace(expr, {mean: end}) if end != 0 and not is_infinite(end) else limit(expr, mean, end, 1 if end == 0 else -1, signed, [])
+        expr = (
+            replace(expr, {mean: end})
+            if end != 0 and not is_infinite(end)
+            else limit(expr, mean, end, 1 if end == 0 else -1, signed, [])
+        )
     return [(TRUE, expr)]
 
 
@@ -244,7 +311,12 @@ def _is_quasilinear(expr: Expr, prior: UnknownPrior) -> bool:
     holders = [arg for arg in expr.args if arg.has(Expectation)]
     if isinstance(expr, Expectation):
         return True
-    monotone = expr.is_Add or expr.is_Mul or isinstance(expr, sympy.log | sympy.exp) or (expr.is_Pow and prior.facts.positive(expr.base))
+    monotone = (
+        expr.is_Add
+        or expr.is_Mul
+        or isinstance(expr, sympy.log | sympy.exp)
+        or (expr.is_Pow and prior.facts.positive(expr.base))
+    )
     if len(holders) == 1 and monotone:
         return _is_quasilinear(holders[0], prior)
     field = Field.around([expr])

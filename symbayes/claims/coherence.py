@@ -67,7 +67,11 @@ def coherence(specification: Specification, seconds: float = DEFAULT_SECONDS) ->
 
 
 def _for_all_priors(pair: Pair, blocks: Blocks, facts: Facts) -> None:
-    for name, why in (("D", "the two are the same set"), ("A", f"{pair.inner} is empty"), ("C", f"{pair.outer} has no complement")):
+    for name, why in (
+        ("D", "the two are the same set"),
+        ("A", f"{pair.inner} is empty"),
+        ("C", f"{pair.outer} has no complement"),
+    ):
         if blocks.is_empty(name):
             pair.priors, pair.reason = "none", why
             return
@@ -75,7 +79,11 @@ def _for_all_priors(pair: Pair, blocks: Blocks, facts: Facts) -> None:
     (low_a, high_a), (low_d, high_d), (low_c, high_c) = pair.extremes.values()
     never = any_of([compare(high_a, "="), compare(high_c, "="), compare(low_d, ">=", call(sympy.Max, high_a, high_c))])
     below = compare(high_d, "<=", call(sympy.Min, low_a, low_c))
-    conditions = {"none": never, "all": all_of([never.negated(), below]), "some": all_of([never.negated(), below.negated()])}
+    conditions = {
+        "none": never,
+        "all": all_of([never.negated(), below]),
+        "some": all_of([never.negated(), below.negated()]),
+    }
     pair.priors = next((name for name, condition in conditions.items() if follows(condition, facts)), "depends")
     if pair.priors == "depends":
         if all(is_constant(end) for ends in pair.extremes.values() for end in ends):
@@ -97,7 +105,9 @@ def _three_blocks(always: bool) -> Proof | None:
     facts = Facts([*(compare(p, ">") for p in (pa, pd, pc)), *(compare(f, ">=") for f in (fa, fd, fc))])
     inner, outer = fa * (pd + pc) * fc * (pa + pd), (pa * fa + pd * fd) * (pd * fd + pc * fc)
     if always:
-        premise = all_of([compare(fd, "<=", fa), compare(fd, "<=", fc), compare(fa + fc, ">", 2 * fd), compare(fa * fc, ">")])
+        premise = all_of(
+            [compare(fd, "<=", fa), compare(fd, "<=", fc), compare(fa + fc, ">", 2 * fd), compare(fa * fc, ">")]
+        )
         return proof_of(implies(premise, compare(inner, ">", outer)), facts)
     premise = any_of([compare(fa, "="), compare(fc, "="), all_of([compare(fd, ">=", fa), compare(fd, ">=", fc)])])
     return proof_of(implies(premise, compare(inner, "<=", outer)), facts)

@@ -59,7 +59,9 @@ def _decide(setting: Setting, claim: Node, values: Values) -> Verdict:
     verdict = Verdict("undecided", claim, roundings=statement.roundings, record=scope.record)
     verdict.excluded = [p.negated() for p in scope.domain]
     _insist_on_a_case(scope, claim, certain=False)
-    outcome = _refutation(statement, rounds=3) if _has(statement, Expectation, Reduction) else None
+    outcome: Proof | Point | None = (
+        _refutation(statement, rounds=3) if _has(statement, Expectation, Reduction) else None
+    )
     if outcome is None and statement.has_monotonicity:
         with suppress(Unsupported):
             sufficient = Statement(setting, claim, values, by_slope=True)
@@ -76,20 +78,30 @@ def _decide(setting: Setting, claim: Node, values: Values) -> Verdict:
         verdict.verdict, verdict.proof = "proved", outcome
     elif outcome is not None:
         verdict.verdict = "refuted"
-        verdict.counterexample = {text(unknown): value for unknown, value in sorted(outcome.items(), key=lambda item: text(item[0]))}
+        verdict.counterexample = {
+            text(unknown): value for unknown, value in sorted(outcome.items(), key=lambda item: text(item[0]))
+        }
     else:
-        verdict.reason = "neither a certificate nor a counterexample was found" if unknowns_of(statement.claim) else (
-            "the two sides could be neither told apart nor shown to be equal in certified arithmetic"
+        verdict.reason = (
+            "neither a certificate nor a counterexample was found"
+            if unknowns_of(statement.claim)
+            else ("the two sides could be neither told apart nor shown to be equal in certified arithmetic")
         )
     verdict.sides = list(_compared(statement, outcome if isinstance(outcome, dict) else {}))
-    verdict.value = next((value for _, value in verdict.sides), None) if not verdict.counterexample and claim.text != "coherent" else None
+    verdict.value = (
+        next((value for _, value in verdict.sides), None)
+        if not verdict.counterexample and claim.text != "coherent"
+        else None
+    )
     return verdict
 
 
 def _relevant(statement: Statement) -> tuple[Proposition, Facts]:
     """The negation of the claim, and the facts that bear on it."""
     scope = statement.scope
-    unknowns = unknowns_of(all_of([statement.claim, *scope.domain])) | {s for _, cases in statement.sides for _, value in cases for s in value.free_symbols}
+    unknowns = unknowns_of(all_of([statement.claim, *scope.domain])) | {
+        s for _, cases in statement.sides for _, value in cases for s in value.free_symbols
+    }
     return statement.claim.negated(), Facts(connected(scope.facts.holding, unknowns), scope.facts.integers)
 
 
@@ -105,7 +117,11 @@ def _attack(statement: Statement) -> Proof | Point | None:
         return impossible_by_calculus([negation], facts, scope.record.relied)
     loose, notes = relaxed(all_of([negation, *facts.holding]), facts, scope)
     parts = conjuncts(constants_settled(loose))
-    proof = impossible(parts, Facts([p for p in parts if isinstance(p, Relation) and S(p.difference).is_Atom], facts.integers), rounds=0)
+    proof = impossible(
+        parts,
+        Facts([p for p in parts if isinstance(p, Relation) and S(p.difference).is_Atom], facts.integers),
+        rounds=0,
+    )
     return changed(proof, notes=(*notes, *proof.notes)) if isinstance(proof, Proof) else None
 
 
@@ -117,12 +133,23 @@ def _instances(proposition: Proposition, facts: Facts, scope: Scope) -> Iterator
         samples = []
     for length in (2, 1, 3) if samples else (0,):
         values = {x.name: tuple(symbol(f"{x.name}_{i + 1}") for i in range(length)) for x in samples}
-        sizes = [compare(n, "=", length) for x, n in scope.setting.likelihood.lengths.items() if x in samples and n.free_symbols]
+        sizes = [
+            compare(n, "=", length)
+            for x, n in scope.setting.likelihood.lengths.items()
+            if x in samples and n.free_symbols
+        ]
         integers = facts.integers | {entry for x in samples if x in facts.integers for entry in values[x.name]}
-        listed = all_of([*(at_values(p, values) for p in conjuncts(whole)), *(at_values(p, scope.values) for p in sizes)])
+        listed = all_of(
+            [*(at_values(p, values) for p in conjuncts(whole)), *(at_values(p, scope.values) for p in sizes)]
+        )
         unknown_prior = any(S(r.difference).has(Expectation) for r in relations(listed))
         for instance in realised(listed, Facts(conjuncts(listed), integers), scope) if unknown_prior else [listed]:
-            yield instance, Facts([p for p in conjuncts(instance) if isinstance(p, Relation) and S(p.difference).is_Atom], integers)
+            yield (
+                instance,
+                Facts(
+                    [p for p in conjuncts(instance) if isinstance(p, Relation) and S(p.difference).is_Atom], integers
+                ),
+            )
 
 
 def _refutation(statement: Statement, rounds: int) -> Point | None:
@@ -130,7 +157,11 @@ def _refutation(statement: Statement, rounds: int) -> Point | None:
         return None
     for instance, facts in _instances(*_relevant(statement), statement.scope):
         with suppress(OutOfTime), time_limit(1 + rounds / 8):
-            found = impossible([instance], facts, rounds) if rounds > 3 else Witnesses(constants_settled(instance), facts).search(rounds)
+            found = (
+                impossible([instance], facts, rounds)
+                if rounds > 3
+                else Witnesses(constants_settled(instance), facts).search(rounds)
+            )
             if isinstance(found, dict):
                 return found
     return None
@@ -170,12 +201,16 @@ def _case_by_case(statement: Statement, setting: Setting, claim: Node, values: V
     """An integer with a short range is given each of its values in turn."""
     facts = statement.scope.facts
     for x in sorted(facts.integers & symbols_of(statement.claim), key=str):
-        lower, upper, _ = bounds([p for p in facts.holding if isinstance(p, Relation) and symbols_of(p) == {x}], x, facts)
+        lower, upper, _ = bounds(
+            [p for p in facts.holding if isinstance(p, Relation) and symbols_of(p) == {x}], x, facts
+        )
         if not lower or not upper or min(upper) - max(lower) > _MOST_CASES or x.name not in _names(setting, claim):
             continue
         steps = []
         for k in range(sympy.ceiling(max(lower)), sympy.floor(min(upper)) + 1):
-            given = {name: value if isinstance(value, tuple) else replace(value, {x: S(k)}) for name, value in values.items()}
+            given = {
+                name: value if isinstance(value, tuple) else replace(value, {x: S(k)}) for name, value in values.items()
+            }
             with suppress(Undefined):  # the model or the claim rules this value out
                 verdict = _decide(setting, claim, {**given, x.name: S(k)})
                 if verdict.proof is None:
@@ -193,7 +228,13 @@ def _case_by_case(statement: Statement, setting: Setting, claim: Node, values: V
 def _names(setting: Setting, claim: Node) -> set[str]:
     """The names that the user wrote and did not bind."""
     tree = setting.reader.expanded(claim)
-    binding = {name for node in tree.walk() if node.text in ("sup", "inf", "limit", "increasing", "decreasing") for child in node.children[1:] for name in child.names()}
+    binding = {
+        name
+        for node in tree.walk()
+        if node.text in ("sup", "inf", "limit", "increasing", "decreasing")
+        for child in node.children[1:]
+        for name in child.names()
+    }
     return (tree.names() | {x.name for x in setting.likelihood.symbols | setting.likelihood.laws.keys()}) - binding
 
 
@@ -202,14 +243,25 @@ def _compared(statement: Statement, point: Point) -> Iterator[tuple[Node, str]]:
     centre = {x: digits.value for x, digits in statement.rounded.items()}
     count = max([10, *(len(rounding.number.text) + 2 for rounding in statement.roundings)])
     for node, cases in dict(statement.sides[:6]).items():
-        if printed(node) or not (node.names() - {"oo"} or any(part.kind in ("call", "power") for part in node.walk())) or (point and node.kind == "name"):
+        if (
+            printed(node)
+            or not (node.names() - {"oo"} or any(part.kind in ("call", "power") for part in node.walk()))
+            or (point and node.kind == "name")
+        ):
             continue
         for guard, value in cases:
             value = _at(value, centre | point)
             if is_constant(value) and constants_settled(mapped(guard, lambda side: _at(side, centre | point))) == TRUE:
                 with suppress(SymbayesError), time_limit(5):
-                    short = value.is_infinite or (value.is_Rational and (value * 10**count).is_Integer and abs(value) < 10**count)
-                    yield statement.scope.record.as_typed(node), shown(value, decimal=True) if short else digits(value, {}, 8 if value.has(Supremum) else count).value
+                    short = value.is_infinite or (
+                        value.is_Rational and (value * 10**count).is_Integer and abs(value) < 10**count
+                    )
+                    yield (
+                        statement.scope.record.as_typed(node),
+                        shown(value, decimal=True)
+                        if short
+                        else digits(value, {}, 8 if value.has(Supremum) else count).value,
+                    )
 
 
 def _at(expr: Expr, point: Point) -> Expr:

@@ -39,18 +39,29 @@ class NestedTests(Nesting):
 
     def dominance(self, rule: Rule, seconds: float = DEFAULT_SECONDS) -> Dominance:
         given, repaired = self.checked(rule), self.repaired(rule)
-        gaps = {cell: " or ".join(f"({b} and not {a})" for a, b in swaps) for cell, accepted in given.items() if (swaps := self.swaps(accepted))}
+        gaps = {
+            cell: " or ".join(f"({b} and not {a})" for a, b in swaps)
+            for cell, accepted in given.items()
+            if (swaps := self.swaps(accepted))
+        }
         if not gaps:
             raise InputError("the rule is coherent in every cell, so there is nothing to repair")
         rules = {"given": given, "repaired": repaired}
         spec = Specification(
             assume=trees(self.assumptions(), "the losses"),
             hypotheses={name: parse_one(f"theta in Omega_{name}") for name in self.names},
-            losses={f"{name}_{cell}": parse_one(self.loss(accepted)) for name, cells in rules.items() for cell, accepted in cells.items()},
+            losses={
+                f"{name}_{cell}": parse_one(self.loss(accepted))
+                for name, cells in rules.items()
+                for cell, accepted in cells.items()
+            },
             rules={name: {cell: f"{name}_{cell}" for cell in cells} for name, cells in rules.items()},
         )
         somewhere = " or ".join(f"(({gap}) and P({cell}) > 0)" for cell, gap in gaps.items())
-        cheaper = " and ".join(f"(posterior({gap}) > 0 implies expected_loss(repaired_{cell}) < expected_loss(given_{cell}))" for cell, gap in gaps.items())
+        cheaper = " and ".join(
+            f"(posterior({gap}) > 0 implies expected_loss(repaired_{cell}) < expected_loss(given_{cell}))"
+            for cell, gap in gaps.items()
+        )
         any_prior = replace(spec, likelihood=trees("f(theta)", ""), prior=trees("theta ~ Any()", ""))
         return Dominance(
             repaired,
@@ -97,17 +108,39 @@ def decision(specification: Specification, seconds: float = DEFAULT_SECONDS) -> 
             return finite_case(scope.cases(setting.reader.expanded(parse_one(formula))))[1]
 
         losses = {action: value(f"expected_loss({action})") for action in specification.losses}
-        best = [a for a in losses if follows(all_of(compare(losses[a], "<=", other) for other in losses.values()), scope.facts)]
-        tables = {action: {written(h.node): loss for h, loss in loss_table(setting, Node("name", text=action))} for action in losses}
+        best = [
+            a
+            for a in losses
+            if follows(all_of(compare(losses[a], "<=", other) for other in losses.values()), scope.facts)
+        ]
+        tables = {
+            action: {written(h.node): loss for h, loss in loss_table(setting, Node("name", text=action))}
+            for action in losses
+        }
         turns = []
         for (a, one), (b, other) in combinations(tables.items(), 2):
-            if len(one) != 2 or one.keys() != other.keys() or any(x.free_symbols & setting.parameters() for x in (*one.values(), *other.values())):
+            if (
+                len(one) != 2
+                or one.keys() != other.keys()
+                or any(x.free_symbols & setting.parameters() for x in (*one.values(), *other.values()))
+            ):
                 continue
             (h, k), (gain, cost) = one, (other[label] - one[label] for label in one)
             with suppress(Undefined):
                 if gain != 0 and not scope.facts.nonnegative(scope.put(gain * cost)):
                     odds = shortest(-cost / gain)
-                    favoured = a if scope.facts.positive(scope.put(gain)) else b if scope.facts.positive(scope.put(-gain)) else None
-                    formulas = odds, shortest(odds / (1 + odds)), shortest(odds / value(f"prior_odds({h}, {k})")), value(f"posterior_odds({h}, {k})")
+                    favoured = (
+                        a
+                        if scope.facts.positive(scope.put(gain))
+                        else b
+                        if scope.facts.positive(scope.put(-gain))
+                        else None
+                    )
+                    formulas = (
+                        odds,
+                        shortest(odds / (1 + odds)),
+                        shortest(odds / value(f"prior_odds({h}, {k})")),
+                        value(f"posterior_odds({h}, {k})"),
+                    )
                     turns.append(Turn((a, b), (h, k), favoured, *(for_sympy(formula, {}) for formula in formulas)))
         return Decision({action: for_sympy(loss, {}) for action, loss in losses.items()}, best, turns)

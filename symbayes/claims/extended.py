@@ -43,14 +43,18 @@ def combined(operation: Callable[..., Outcomes], operands: Iterable[Cases], fact
         known = facts.given(before)
         for guard, value in operation(*(value for _, value in choice)):
             if (guard := known.settle(guard)) != FALSE:
-                guards[value() if callable(value) and not isinstance(value, Expr) else value].append(all_of([before, guard]))
+                guards[value() if callable(value) and not isinstance(value, Expr) else value].append(
+                    all_of([before, guard])
+                )
         if len(guards) > _MOST_CASES:
             raise Unsupported("it falls into too many cases")
     undefined = any_of([*guards.pop(None, ()), *guards.pop(S.NaN, ()), *guards.pop(S.ComplexInfinity, ())])
     return [(TRUE if len(guards) == 1 else any_of(parts), value) for value, parts in guards.items()], undefined
 
 
-def _by_sign(x: Expr, positive: Expr | None, zero: Expr | None, negative: Expr | None, given: Proposition = TRUE) -> Outcomes:
+def _by_sign(
+    x: Expr, positive: Expr | None, zero: Expr | None, negative: Expr | None, given: Proposition = TRUE
+) -> Outcomes:
     for operator, value in ((">", positive), ("=", zero), ("<", negative)):
         yield all_of([given, compare(x, operator)]), value
 

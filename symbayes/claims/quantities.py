@@ -43,7 +43,9 @@ def _pair(scope: Scope, node: Node) -> tuple[Hypothesis, Hypothesis]:
 
 
 def _ratio(scope: Scope, node: Node, analysis: Analysis, top: Expr, bottom: Expr) -> Cases:
-    return scope.apply(extended.divide, node, *scope.results(analysis, node, *reduced(top, bottom, analysis.work.facts)))
+    return scope.apply(
+        extended.divide, node, *scope.results(analysis, node, *reduced(top, bottom, analysis.work.facts))
+    )
 
 
 def _predictive(scope: Scope, node: Node) -> Cases:
@@ -71,7 +73,13 @@ def _odds(scope: Scope, node: Node) -> Cases:
     analysis = scope.analysis(pair)
     for hypothesis in pair:
         if equations(hypothesis.region)[0] and analysis.mass(hypothesis) == 0:
-            raise Undefined(str(hypothesis.node.error("a point needs prior mass to have odds. Give it some with Mixture({point: mass, ...}).")))
+            raise Undefined(
+                str(
+                    hypothesis.node.error(
+                        "a point needs prior mass to have odds. Give it some with Mixture({point: mass, ...})."
+                    )
+                )
+            )
     measure = analysis.mass if node.text == "prior_odds" else analysis.weighted
     odds = _ratio(scope, node, analysis, *map(measure, pair))
     return _monotone(scope, node.text, analysis, pair[0], odds) if len(node.children) == 1 else odds
@@ -80,7 +88,13 @@ def _odds(scope: Scope, node: Node) -> Cases:
 def _monotone(scope: Scope, measure: str, analysis: Analysis, hypothesis: Hypothesis, cases: Cases) -> Cases:
     """Note that a measure grows with the set, where its formula holds special functions that would hide this."""
     earlier = scope.memory.setdefault(measure, [])
-    hidden = any(value.free_symbols and not value.is_rational_function() and not value.has(Expectation) and (value.has(Binder) or not value.has(AppliedUndef)) for _, value in cases)
+    hidden = any(
+        value.free_symbols
+        and not value.is_rational_function()
+        and not value.has(Expectation)
+        and (value.has(Binder) or not value.has(AppliedUndef))
+        for _, value in cases
+    )
     if hypothesis.is_plain and hidden:
         for other, other_cases in earlier:
             for (inner, small), (outer, large) in permutations([(hypothesis, cases), (other, other_cases)]):
@@ -103,7 +117,9 @@ def _largest(scope: Scope, node: Node, hypothesis: Hypothesis, among: list[Hypot
     analysis = scope.analysis(among)
     cases, dimension = maximised(analysis, hypothesis, scope.record.relied)
     scope.results(analysis, node)
-    return _monotone(scope, "sup", analysis, hypothesis, [(guard, with_rationals(value)) for guard, value in cases]), dimension
+    return _monotone(
+        scope, "sup", analysis, hypothesis, [(guard, with_rationals(value)) for guard, value in cases]
+    ), dimension
 
 
 def _likelihood_ratio(scope: Scope, node: Node) -> Cases:
@@ -115,8 +131,10 @@ def _criterion(scope: Scope, node: Node) -> Cases:
     first, *size = arguments(node, 1 if node.text == "AIC" else 2)
     hypothesis = scope.setting.hypothesis(first)
     largest, dimension = _largest(scope, node, hypothesis, [hypothesis])
-    deviance = scope.apply(extended.multiply, node, [(TRUE, S(-2))], scope.apply(extended.function("log"), node, largest))
-    each = scope.apply(extended.function("log"), node, scope.cases(size[0])) if size else [(TRUE, S(2))]
+    deviance = scope.apply(
+        extended.multiply, node, [(TRUE, S(-2))], scope.apply(extended.function("log"), node, largest)
+    )
+    each: Cases = scope.apply(extended.function("log"), node, scope.cases(size[0])) if size else [(TRUE, S(2))]
     penalty = scope.apply(extended.multiply, node, [(TRUE, S(dimension))], each)
     return scope.apply(extended.add, node, deviance, penalty, [(TRUE, S(dimension * (node.text == "CAIC")))])
 

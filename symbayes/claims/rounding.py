@@ -22,20 +22,31 @@ from symbayes.symbolic.logic import (
     TRUE,
     Proposition,
     all_of,
-    mapped,
     symbols_of,
     within,
 )
-from symbayes.symbolic.values import replace
+from symbayes.symbolic.values import replace, replaced
 
 
 def rounds_to(cases: Cases, number: Printed, rounded: dict[Expr, Printed], scope: Scope) -> Proposition:
     inputs = {x: digits for x, digits in rounded.items() if any(value.has(x) for _, value in cases)}
     if not inputs:
-        return all_of([extended.related(cases, NONNEGATIVE, [(TRUE, number.low)]), extended.related(cases, NONPOSITIVE, [(TRUE, number.high)])])
+        return all_of(
+            [
+                extended.related(cases, NONNEGATIVE, [(TRUE, number.low)]),
+                extended.related(cases, NONPOSITIVE, [(TRUE, number.high)]),
+            ]
+        )
     expr = cases[0][1]
-    if len(cases) > 1 or expr.free_symbols - inputs.keys() or scope.facts.integers & inputs.keys() or expr.has(indicator, sympy.floor):
-        raise Unsupported("with ≈ among the values, the expression must be continuous in them, and all else must have a value")
+    if (
+        len(cases) > 1
+        or expr.free_symbols - inputs.keys()
+        or scope.facts.integers & inputs.keys()
+        or expr.has(indicator, sympy.floor)
+    ):
+        raise Unsupported(
+            "with ≈ among the values, the expression must be continuous in them, and all else must have a value"
+        )
     reached = _reached(expr, number, inputs, scope)
     if reached:
         return TRUE
@@ -52,12 +63,18 @@ def _reached(expr: Expr, number: Printed, inputs: dict[Expr, Printed], scope: Sc
     conditions = all_of(p for p in [*scope.premises, *scope.domain] if symbols_of(p) and symbols_of(p) <= inputs.keys())
     sides = [(d.low, d.high) for d in inputs.values()]
     not_above = not_below = False
-    for corner in [tuple(d.value for d in inputs.values()), *product(*sides[:6], *((d.value,) for d in list(inputs.values())[6:]))]:
+    for corner in [
+        tuple(d.value for d in inputs.values()),
+        *product(*sides[:6], *((d.value,) for d in list(inputs.values())[6:])),
+    ]:
         point = dict(zip(inputs, corner, strict=True))
-        if not scope.facts.holds(mapped(conditions, lambda side, point=point: replace(side, point))):  # type: ignore[misc]
+        if not scope.facts.holds(replaced(conditions, point)):
             continue
         value = replace(expr, point)
-        here = within(constant_signs(value - number.high), NONPOSITIVE), within(constant_signs(value - number.low), NONNEGATIVE)
+        here = (
+            within(constant_signs(value - number.high), NONPOSITIVE),
+            within(constant_signs(value - number.low), NONNEGATIVE),
+        )
         not_above, not_below = not_above or here[0], not_below or here[1]
         if all(here) or (not_above and not_below and not scope.domain):
             return True

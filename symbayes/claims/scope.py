@@ -51,7 +51,14 @@ class Scope:
     `quantity` evaluates a call such as BF(H), so that this class needs to know none of them.
     """
 
-    def __init__(self, setting: Setting, values: Values, quantity: "Callable[[Scope, Node], Cases]", record: Record, known: Facts | None = None) -> None:
+    def __init__(
+        self,
+        setting: Setting,
+        values: Values,
+        quantity: "Callable[[Scope, Node], Cases]",
+        record: Record,
+        known: Facts | None = None,
+    ) -> None:
         self.setting, self.reader, self.quantity, self.record = setting, setting.reader, quantity, record
         self.values = setting.completed(values)
         self.facts = known or Facts()
@@ -66,7 +73,12 @@ class Scope:
 
     def assume(self, conditions: Iterable[Condition], integers: Sequence[Expr] = ()) -> None:
         holding = [self._exact(c.holds) for c in enforce(conditions, integers, self.values)]
-        counts = {x for count in integers if not isinstance(self.values.get(getattr(count, "name", "")), tuple) and not (x := substitute(count, self.values)).is_number}
+        counts = {
+            x
+            for count in integers
+            if not isinstance(self.values.get(getattr(count, "name", "")), tuple)
+            and not (x := substitute(count, self.values)).is_number
+        }
         self.add(holding, counts)
 
     def add(self, premises: Iterable[Proposition], integers: Iterable[Expr] = ()) -> None:
@@ -95,7 +107,9 @@ class Scope:
 
     def analysis(self, hypotheses: Sequence[Hypothesis]) -> Analysis:
         parameters = self.setting.parameters(hypotheses)
-        known = [p for p in self.facts.holding if not any(s.name in self.values or s in parameters for s in symbols_of(p))]
+        known = [
+            p for p in self.facts.holding if not any(s.name in self.values or s in parameters for s in symbols_of(p))
+        ]
         return Analysis(self.setting, hypotheses, self.values, known=known)
 
     def results(self, analysis: Analysis, node: Node, *exprs: Expr) -> list[Cases]:
@@ -142,7 +156,10 @@ class Scope:
             self.reader.check_power(node, first[0][1], rest[0][0][1])
             return self.apply(extended.exponentiation(self.facts), node, *operands)
         if node.kind == "sum":
-            terms = [self.apply(extended.negate, node, term) if op == "-" else term for op, term in zip(node.operators, rest, strict=True)]
+            terms = [
+                self.apply(extended.negate, node, term) if op == "-" else term
+                for op, term in zip(node.operators, rest, strict=True)
+            ]
             return self.apply(extended.add, node, first, *terms)
         for operator, factor in zip(node.operators, rest, strict=True):
             first = self.apply(extended.divide if operator == "/" else extended.multiply, node, first, factor)
@@ -165,15 +182,26 @@ class Scope:
         if name in vocabulary.QUANTITIES:
             return self.quantity(self, node)
         if name in vocabulary.FUNCTIONS:
-            return self.apply(extended.function(name), node, *map(self.cases, arguments(node, vocabulary.FUNCTIONS[name][1])))
+            return self.apply(
+                extended.function(name), node, *map(self.cases, arguments(node, vocabulary.FUNCTIONS[name][1]))
+            )
         if name == "cdf":
             distribution, x = arguments(node, 2)
             return self.apply(lambda point: iter([(TRUE, self._cdf(distribution, point))]), node, self.cases(x))
-        entries = children[0].children if len(children) == 1 and children[0].kind == "list" else children if len(children) > 1 else ()
+        entries = (
+            children[0].children
+            if len(children) == 1 and children[0].kind == "list"
+            else children
+            if len(children) > 1
+            else ()
+        )
         if name in ("min", "max") and entries:
             return self.apply(extended.extreme(name == "max"), node, *map(self.cases, entries))
         if name in ("sum", "prod") and entries and len(children) != 4:
-            return reduce(lambda a, b: self.apply(extended.add if name == "sum" else extended.multiply, node, a, b), map(self.cases, entries))
+            return reduce(
+                lambda a, b: self.apply(extended.add if name == "sum" else extended.multiply, node, a, b),
+                map(self.cases, entries),
+            )
         if name in vocabulary.FORMS:
             value = self.put(self.reader.expression(node))
             return [(TRUE, self._integrated(value, node) if isinstance(value, Integral) else value)]
@@ -183,7 +211,10 @@ class Scope:
         if extended.is_infinite(x):
             return S(int(x is S.Infinity))
         value, found = cdf(distribution, x, self)
-        self.add([c.holds for c in enforce(found.conditions, found.integers, {})], [n for n in found.integers if not n.is_number])
+        self.add(
+            [c.holds for c in enforce(found.conditions, found.integers, {})],
+            [n for n in found.integers if not n.is_number],
+        )
         return with_rationals(self.facts.resolve(value))
 
     def _integrated(self, node: Integral, place: Node) -> Expr:

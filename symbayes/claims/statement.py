@@ -12,7 +12,7 @@ from sympy.core.function import AppliedUndef
 
 from symbayes.algebra.analytic import is_smooth
 from symbayes.algebra.calculus import DERIVATIVES, interval, slope
-from symbayes.algebra.facts import Facts
+from symbayes.algebra.facts import Facts, in_between
 from symbayes.algebra.prover import constants_settled, example, follows
 from symbayes.claims import extended
 from symbayes.claims.bounds import finite_case, freed
@@ -45,7 +45,7 @@ from symbayes.symbolic.logic import (
     symbols_of,
     unknowns_of,
 )
-from symbayes.symbolic.values import Values, replace
+from symbayes.symbolic.values import Values, replace, replaced
 from symbayes.syntax import Node, parse_one
 
 _MEASURES = ("BF", "posterior", "posterior_odds", "prior", "prior_odds", "predictive", "LR", "p_value", "AIC")
@@ -75,28 +75,38 @@ class Statement:
         self.rounded = {symbol(name): digits for name, digits in setting.assignment.rounded.items() if name in values}
         conditions, integers = setting.conditions([], setting.parameters())
         self.rounded = {x: digits for x, digits in self.rounded.items() if not (x in integers and digits.unit <= 1)}
-        self.scope = scope = Scope(setting, {n: v for n, v in values.items() if symbol(n) not in self.rounded}, quantity, Record())
+        self.scope = scope = Scope(
+            setting, {n: v for n, v in values.items() if symbol(n) not in self.rounded}, quantity, Record()
+        )
         scope.is_outermost = True
-        scope.add(p for x, digits in self.rounded.items() for p in (compare(x, ">=", digits.low), compare(x, "<=", digits.high)))
+        scope.add(
+            p
+            for x, digits in self.rounded.items()
+            for p in (compare(x, ">=", digits.low), compare(x, "<=", digits.high))
+        )
         scope.assume(conditions, integers)
         self._assume_at_atoms()
         scope.record.names = {setting.reader.expanded(h.node): h.node for h in setting.named.values()}
-        scope.record.names |= {setting.reader.expanded(Node("name", text=name)): Node("name", text=name) for name in setting.specification.definitions}
+        scope.record.names |= {
+            setting.reader.expanded(Node("name", text=name)): Node("name", text=name)
+            for name in setting.specification.definitions
+        }
         self.claim = self.proposition(setting.reader.expanded(claim), scope, True)
         self._assume_for_free_parameters(setting.reader.expanded(claim))
 
     def _pointwise(self) -> list[Condition]:
         setting = self.scope.setting
-        about = [*(Condition(p, "an assumption fails at a point of the prior") for p in conjuncts(setting.assumptions)), *setting.likelihood.ranges]
+        about = [
+            *(Condition(p, "an assumption fails at a point of the prior") for p in conjuncts(setting.assumptions)),
+            *setting.likelihood.ranges,
+        ]
         return [c for c in about if symbols_of(c.holds) & setting.parameters()]
 
     def _assume_at_atoms(self) -> None:
         if self.scope.setting.prior.draws and (listed := atoms(self.scope.analysis([]))):
             x, points = listed
             self.scope.assume(
-                Condition(mapped(c.holds, lambda side, value=value: replace(side, {x: value})), c.reason)  # type: ignore[misc]
-                for c in self._pointwise()
-                for value, _ in points
+                Condition(replaced(c.holds, {x: value}), c.reason) for c in self._pointwise() for value, _ in points
             )
 
     def _assume_for_free_parameters(self, claim: Node) -> None:
@@ -106,10 +116,17 @@ class Statement:
         if used & setting.parameters():
             own = all_of([possible_values(scope.analysis([])), *(c.holds for c in self._pointwise())])
             wanted = [p for p in conjuncts(own) if symbols_of(p) & used & setting.parameters()]
-            scope.assume(Condition(p, "the parameter's value is outside its range, or breaks an assumption") for p in wanted)
+            scope.assume(
+                Condition(p, "the parameter's value is outside its range, or breaks an assumption") for p in wanted
+            )
         if isinstance(likelihood := setting.likelihood.density, AppliedUndef):
             free = symbols_of(self.claim)
-            calls = {call for r in relations(self.claim) for side in (r.left, r.right) for call in S(side).atoms(likelihood.func)}
+            calls = {
+                call
+                for r in relations(self.claim)
+                for side in (r.left, r.right)
+                for call in S(side).atoms(likelihood.func)
+            }
             scope.add(compare(call, ">=") for call in sorted(calls, key=str) if call.free_symbols <= free)
 
     def proposition(self, node: Node, scope: Scope, positive: bool | None) -> Proposition:
@@ -131,8 +148,15 @@ class Statement:
         if node.kind == "member" or node.kind not in LOGICAL:
             return at_values(scope.reader.proposition(node), scope.values)
         denied = None if positive is None else not positive
-        polarities = {"negation": [denied], "implies": [denied, positive], "iff": [None] * len(node.children)}
-        parts = [self.proposition(child, scope, p) for child, p in zip(node.children, polarities.get(node.kind, [positive] * len(node.children)), strict=True)]
+        polarities: dict[str, list[bool | None]] = {
+            "negation": [denied],
+            "implies": [denied, positive],
+            "iff": [None] * len(node.children),
+        }
+        parts = [
+            self.proposition(child, scope, p)
+            for child, p in zip(node.children, polarities.get(node.kind, [positive] * len(node.children)), strict=True)
+        ]
         if node.kind == "negation":
             return parts[0].negated()
         if node.kind in ("implies", "iff"):
@@ -148,7 +172,9 @@ class Statement:
         if number is None and (number := printed(left)):
             left = right
         if number is None:
-            raise right.error("one side of ≈ must be a number as it was printed, such as 16.16. Use = for an exact claim.")
+            raise right.error(
+                "one side of ≈ must be a number as it was printed, such as 16.16. Use = for an exact claim."
+            )
         cases = scope.cases(left)
         self.sides.append((left, cases))
         holds = rounds_to(cases, number, self.rounded, scope)
@@ -168,7 +194,13 @@ class Statement:
             pairs = [pair for pair in pairs if not inside(analysis, TRUE, named[pair[1]].region, almost=True)]
 
         def score(name: str) -> Cases:
-            call = Node("call", (scope.reader.expanded(named[name].node),), measure.text, source=node.source, position=node.position)
+            call = Node(
+                "call",
+                (scope.reader.expanded(named[name].node),),
+                measure.text,
+                source=node.source,
+                position=node.position,
+            )
             self.sides.append((call, cases := scope.cases(call)))
             return cases
 
@@ -197,11 +229,15 @@ class Statement:
         ordered = all_of([low_allowed, high_allowed, compare(low, "<", high)])
         claim = implies(ordered, extended.related(above, POSITIVE, below))
         if not positive:
-            return _settled_alone(claim, self._sufficient(x, low, high, cases, allowed, whole, scope), scope, {low, high})
+            return _settled_alone(
+                claim, self._sufficient(x, low, high, cases, allowed, whole, scope), scope, {low, high}
+            )
         self.has_monotonicity = True
         return self._sufficient(x, low, high, cases, allowed, whole, scope)() if self.by_slope else claim
 
-    def _sufficient(self, x: Expr, low: Expr, high: Expr, cases: Cases, allowed: list[Proposition], whole: bool, scope: Scope) -> Callable[[], Proposition]:
+    def _sufficient(
+        self, x: Expr, low: Expr, high: Expr, cases: Cases, allowed: list[Proposition], whole: bool, scope: Scope
+    ) -> Callable[[], Proposition]:
         def condition() -> Proposition:
             facts = Facts([p for p in scope.facts.holding if x not in symbols_of(p)], scope.facts.integers - {x})
             start, stop = interval(x, allowed, facts)
@@ -210,20 +246,28 @@ class Statement:
             if not follows(guard, facts.given(*allowed)):
                 raise Unsupported("the expression may be infinite inside the range")
             if whole and expr.has(sympy.gamma, sympy.beta, sympy.binomial, sympy.factorial, Special):
-                step = all_of(mapped(p, lambda side, k=k: replace(side, {x: low + k})) for p in allowed for k in (0, 1))  # type: ignore[misc]
+                step = all_of(replaced(p, {x: low + k}) for p in allowed for k in (0, 1))
                 return implies(step, compare(replace(expr, {x: low + 1}), ">", replace(expr, {x: low})))
             if not is_smooth(inside.resolve(expr), x, inside) or expr.has(indicator, sympy.floor):
                 raise Unsupported("the expression may jump inside the range")
             change = slope(inside.resolve(expr), x, inside)
             scope.record.relied.append(DERIVATIVES)
-            where = all_of([compare(low, "<", high), *Facts().between(low, start, stop).holding, *Facts().between(high, start, stop).holding])
+            where = all_of(
+                [
+                    compare(low, "<", high),
+                    *in_between(low, start, stop),
+                    *in_between(high, start, stop),
+                ]
+            )
             first, second = (replace(change, {x: point}) for point in (low, high))
             return implies(where, all_of([compare(first, ">="), any_of([compare(first, "!="), compare(second, "!=")])]))
 
         return condition
 
 
-def _settled_alone(claim: Proposition, sufficient: Callable[[], Proposition], scope: Scope, bound: set[Expr]) -> Proposition:
+def _settled_alone(
+    claim: Proposition, sufficient: Callable[[], Proposition], scope: Scope, bound: set[Expr]
+) -> Proposition:
     """A statement about all values of `bound` that is denied needs its own verdict first."""
     with suppress(Unsupported):
         if follows(sufficient(), scope.facts):

@@ -36,7 +36,9 @@ class Verdict:
         return list(dict.fromkeys(self.record.relied))
 
     def __bool__(self) -> NoReturn:
-        raise TypeError('a verdict has three values, so it is not a bool: compare .verdict with "proved", "refuted" or "undecided"')
+        raise TypeError(
+            'a verdict has three values, so it is not a bool: compare .verdict with "proved", "refuted" or "undecided"'
+        )
 
     def __repr__(self) -> str:
         return f"<{self.verdict}: {self.claim.source.strip()[:200]}>"

@@ -21,7 +21,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-For = Annotated[str | None, typer.Option("--for", metavar="H", help="The hypothesis, such as 'theta > 1/2' or 'theta ~ Beta(a, b)'.")]
+For = Annotated[
+    str | None,
+    typer.Option("--for", metavar="H", help="The hypothesis, such as 'theta > 1/2' or 'theta ~ Beta(a, b)'."),
+]
 Against = Annotated[str | None, typer.Option(metavar="K", help="What it is compared with.")]
 Prior = Annotated[list[str] | None, typer.Option(metavar="P", help="The model's prior, such as 'theta ~ Beta(1, 1)'.")]
 Assume = Annotated[list[str] | None, typer.Option(metavar="A", help="Assumptions, such as 'a > b'.")]
@@ -32,7 +35,9 @@ Latex = Annotated[bool, typer.Option("--latex", help="Print LaTeX.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 Data = Annotated[Path | None, typer.Option(metavar="TABLE.csv", help="One Bayes factor for each row.")]
 Output = Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Where to write.")]
-Seconds = Annotated[float, typer.Option("--time-limit", "--timeout", metavar="SECONDS", help="For each derivation or claim.")]
+Seconds = Annotated[
+    float, typer.Option("--time-limit", "--timeout", metavar="SECONDS", help="For each derivation or claim.")
+]
 _DASHES = {"ignore_unknown_options": True}  # so that a claim may start with a minus sign
 
 
@@ -49,7 +54,11 @@ def _version(wanted: bool) -> None:
 
 
 @app.callback()
-def _options(version: Annotated[bool, typer.Option("--version", callback=_version, is_eager=True, help="Show the version.")] = False) -> None:
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
     pass
 
 
@@ -75,7 +84,10 @@ def derive(
     request = Request(digits, steps, latex, json, data, output)
     if hypothesis is None:
         raise InputError("say which hypothesis with --for, as in --for 'theta > 1/2'")
-    show(symbayes.Model(likelihood, prior, assume=assume, at=at).bayes_factor(hypothesis, against, seconds=seconds), request)
+    show(
+        symbayes.Model(likelihood, prior, assume=assume, at=at).bayes_factor(hypothesis, against, seconds=seconds),
+        request,
+    )
 
 
 @app.command()
@@ -101,7 +113,12 @@ def test(
     if name is None:
         list_tests(json)
     else:
-        show(symbayes.standard.test(name, at, alternative=alternative, prior=prior, hypothesis=hypothesis, against=against, seconds=seconds), request)
+        show(
+            symbayes.standard.test(
+                name, at, alternative=alternative, prior=prior, hypothesis=hypothesis, against=against, seconds=seconds
+            ),
+            request,
+        )
 
 
 @app.command(context_settings=_DASHES)
@@ -118,11 +135,18 @@ def prove(
     """Prove or refute a claim, for all values of whatever it leaves free."""
     from symbayes.cli.claims import show_verdict
 
-    raise typer.Exit(show_verdict(symbayes.Model(likelihood, prior, assume=assume, at=at).prove(claim, seconds=seconds), latex, json))
+    raise typer.Exit(
+        show_verdict(symbayes.Model(likelihood, prior, assume=assume, at=at).prove(claim, seconds=seconds), latex, json)
+    )
 
 
 @app.command()
-def check(paths: Annotated[list[Path], typer.Argument(metavar="FILE_OR_FOLDER...")], steps: Steps = False, json: Json = False, seconds: Seconds = DEFAULT_SECONDS) -> None:
+def check(
+    paths: Annotated[list[Path], typer.Argument(metavar="FILE_OR_FOLDER...")],
+    steps: Steps = False,
+    json: Json = False,
+    seconds: Seconds = DEFAULT_SECONDS,
+) -> None:
     """Check every claim in some study files."""
     from symbayes.cli.claims import check_studies
 
@@ -140,7 +164,9 @@ def coherence(file: Path, steps: Steps = False, json: Json = False, seconds: Sec
 @app.command()
 def audit(
     manuscript: Annotated[Path, typer.Argument(help="A .txt, .md, .tex, .docx or .pdf file.")],
-    output: Annotated[Path | None, typer.Option("--output", "-o", metavar="STUDY.toml", help="Write the findings as a study file.")] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="STUDY.toml", help="Write the findings as a study file.")
+    ] = None,
     json: Json = False,
     seconds: Seconds = DEFAULT_SECONDS,
 ) -> None:
@@ -154,7 +180,9 @@ def audit(
 def report(
     file: Path,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="OUT.tex|.pdf|.html|.md")],
-    part: Annotated[Part, typer.Option(help="For .tex: a whole document, a fragment to \\input, or the macros for its numbers.")] = Part.document,
+    part: Annotated[
+        Part, typer.Option(help="For .tex: a whole document, a fragment to \\input, or the macros for its numbers.")
+    ] = Part.document,
     seconds: Seconds = DEFAULT_SECONDS,
 ) -> None:
     """Write a study's model, claims, verdicts and proofs as a document."""
@@ -164,7 +192,11 @@ def report(
 
 
 @app.command()
-def example(name: Annotated[str | None, typer.Argument(help="Leave it out to list them.")] = None, output: Output = None, json: Json = False) -> None:
+def example(
+    name: Annotated[str | None, typer.Argument(help="Leave it out to list them.")] = None,
+    output: Output = None,
+    json: Json = False,
+) -> None:
     """List the worked studies, or write one out to start from."""
     from symbayes.cli.examples import show_example
 

@@ -43,16 +43,35 @@ def check_studies(paths: list[Path], steps: bool, json: bool, seconds: float) ->
         for verdict in study.verdicts(seconds):
             results.append((study, verdict))
             if not json:
-                details = verdicts.verdict_blocks(verdict) if steps else verdicts.outcome_blocks(verdict) * (verdict.verdict != "proved" or "latex" in verdict.says)
-                head = say(Strong(f"{verdict.verdict:9}", verdict.verdict), f" {verdict.name}", *[" (as expected)"] * (verdict.verdict == verdict.expect == "refuted"), *[" (but refuted was expected)"] * (verdict.verdict == "proved" != verdict.expect))
+                details = (
+                    verdicts.verdict_blocks(verdict)
+                    if steps
+                    else verdicts.outcome_blocks(verdict) * (verdict.verdict != "proved" or "latex" in verdict.says)
+                )
+                head = say(
+                    Strong(f"{verdict.verdict:9}", verdict.verdict),
+                    f" {verdict.name}",
+                    *[" (as expected)"] * (verdict.verdict == verdict.expect == "refuted"),
+                    *[" (but refuted was expected)"] * (verdict.verdict == "proved" != verdict.expect),
+                )
                 echo([bullets([[head, *[say(math(verdict.claim))] * bool(details), *details]])])
         if not json:
             typer.echo()
     code = status((verdict.verdict, verdict.expect) for _, verdict in results)
     if json:
-        echo_json({"claims": [{"name": v.name, "says": v.says, "file": str(study.path), "expect": v.expect, **v.json()} for study, v in results]})
+        echo_json(
+            {
+                "claims": [
+                    {"name": v.name, "says": v.says, "file": str(study.path), "expect": v.expect, **v.json()}
+                    for study, v in results
+                ]
+            }
+        )
     else:
-        typer.echo(f"{verdicts.tally([v.verdict for _, v in results])}: {'all as expected' if code == 0 else 'not all as expected'}.")
+        typer.echo(
+            f"{verdicts.tally([v.verdict for _, v in results])}: "
+            f"{'all as expected' if code == 0 else 'not all as expected'}."
+        )
     return code
 
 
@@ -71,7 +90,14 @@ def audit_manuscript(manuscript: Path, output: Path | None, json: bool, seconds:
             draft.write_text(as_study(findings, f"The Bayes factors in {manuscript.name}"), encoding="utf-8")
     if json:
         keys = ("line", "text", "verdict", "value", "diagnosis")
-        echo_json({"results": [{key: getattr(finding, key) for key in keys} | {"reading": finding.reading and str(finding.reading)} for finding in findings]})
+        echo_json(
+            {
+                "results": [
+                    {key: getattr(finding, key) for key in keys} | {"reading": finding.reading and str(finding.reading)}
+                    for finding in findings
+                ]
+            }
+        )
     else:
         echo(verdicts.audit_blocks(findings))
     return status((finding.verdict, "proved") for finding in findings)

@@ -55,22 +55,37 @@ def show(factor: BayesFactor, request: Request) -> None:
         from symbayes.report.document import Document
         from symbayes.report.tex import tex
 
-        typer.echo(tex(Document("", describe.factor_blocks(factor, evaluation, steps=True)), lambda _: "", fragment=True))
+        typer.echo(
+            tex(Document("", describe.factor_blocks(factor, evaluation, steps=True)), lambda _: "", fragment=True)
+        )
     else:
-        missing = case.missing(factor.values) if evaluation is None and (factor.specification.at or factor.specification.test) else []
-        echo([*describe.factor_blocks(factor, evaluation, request.steps), *[say(f"A number needs values for {', '.join(missing)}.")] * bool(missing)])
+        missing = (
+            case.missing(factor.values)
+            if evaluation is None and (factor.specification.at or factor.specification.test)
+            else []
+        )
+        echo(
+            [
+                *describe.factor_blocks(factor, evaluation, request.steps),
+                *[say(f"A number needs values for {', '.join(missing)}.")] * bool(missing),
+            ]
+        )
 
 
 def _reply(factor: BayesFactor, evaluation: Evaluation | None, steps: bool) -> dict[str, Any]:
     case = factor.case
-    priors = ["".join(p if isinstance(p, str) else p.text for p in describe.prior_under(factor, h)) for h in case.hypotheses]
+    priors = [
+        "".join(p if isinstance(p, str) else p.text for p in describe.prior_under(factor, h)) for h in case.hypotheses
+    ]
     reply = {
         "expr": text(case.formula, factor.is_negative),
         "latex": latex(case.formula, factor.is_negative),
         "closed_form": factor.closed_form,
         "conditions": [text(condition.holds) for condition in case.conditions],
         "priors": dict(zip(("for", "against"), priors, strict=True)),
-        "defaults": {name: written(statement.children[1]) for name, statement in describe.defaults_used(factor).items()},
+        "defaults": {
+            name: written(statement.children[1]) for name, statement in describe.defaults_used(factor).items()
+        },
         **({"steps": list(map(repr, factor.steps))} if steps else {}),
     }
     if evaluation is None:
@@ -100,17 +115,38 @@ def _table(factor: BayesFactor, data: Path, request: Request) -> None:
             draft = stack.enter_context(replacing(request.output, data if size else None))
             output = stack.enter_context(draft.open("w", encoding="utf-8", newline=""))
         quiet = size < _LARGE_TABLE or not sys.stderr.isatty() or output.isatty()
-        progress = stack.enter_context(Progress(console=Console(stderr=True), transient=True, disable=quiet, redirect_stdout=False))
+        progress = stack.enter_context(
+            Progress(console=Console(stderr=True), transient=True, disable=quiet, redirect_stdout=False)
+        )
         task = progress.add_task(data.name, total=size)
-        summary = process(factor, data, output, request.digits or FLOAT_DIGITS, lambda done: progress.update(task, completed=done))
+        summary = process(
+            factor, data, output, request.digits or FLOAT_DIGITS, lambda done: progress.update(task, completed=done)
+        )
     if request.json:
         echo_json({"rows": summary.rows, "failed": summary.failed, "output": str(request.output)})
     if summary.failed:
-        raise InputError(f"{summary.failed:,} of {summary.rows:,} rows have no result; the error column says why. The first is {summary.first_error}")
+        raise InputError(
+            f"{summary.failed:,} of {summary.rows:,} rows have no result; the error column says why. The first is "
+            f"{summary.first_error}"
+        )
 
 
 def list_tests(json: bool) -> None:
     if json:
-        echo_json({"tests": [{"name": name, "title": t.title, "inputs": t.inputs, "defaults": t.defaults, "prior": t.prior} for name, t in TESTS.items()]})
+        echo_json(
+            {
+                "tests": [
+                    {"name": name, "title": t.title, "inputs": t.inputs, "defaults": t.defaults, "prior": t.prior}
+                    for name, t in TESTS.items()
+                ]
+            }
+        )
     else:
-        echo([Table(("Test", "Inputs", "Defaults"), tuple((name, test.inputs, test.defaults) for name, test in TESTS.items()))])
+        echo(
+            [
+                Table(
+                    ("Test", "Inputs", "Defaults"),
+                    tuple((name, test.inputs, test.defaults) for name, test in TESTS.items()),
+                )
+            ]
+        )

@@ -26,7 +26,11 @@ def _named(node: Node, known: Mapping[str, object], what: str) -> str:
 def loss_table(setting: Setting, action: Node) -> list[tuple[Hypothesis, Expr]]:
     """The loss of an action under each of some hypotheses."""
     loss = setting.specification.losses[_named(action, setting.specification.losses, "an action in [loss]")]
-    entries = [(EVERYTHING, loss)] if isinstance(loss, Node) else [(setting.hypothesis(h), entry) for h, entry in loss.items()]
+    entries = (
+        [(EVERYTHING, loss)]
+        if isinstance(loss, Node)
+        else [(setting.hypothesis(h), entry) for h, entry in loss.items()]
+    )
     return [(hypothesis, setting.reader.expression(setting.reader.expanded(entry))) for hypothesis, entry in entries]
 
 
@@ -69,4 +73,6 @@ def actions_of(setting: Setting, rule: Node) -> dict[Expr, Node]:
 def risk(setting: Setting, rule: Node) -> Expr:
     """The loss averaged over the cells, as a function of the parameter."""
     cells = actions_of(setting, rule).items()
-    return Add(*(chance * indicator_of(h.region) * loss for chance, action in cells for h, loss in loss_table(setting, action)))
+    return Add(
+        *(chance * indicator_of(h.region) * loss for chance, action in cells for h, loss in loss_table(setting, action))
+    )

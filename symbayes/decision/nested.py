@@ -26,7 +26,9 @@ class Nesting:
         self.pairs = [(a, b) for a in self.names for b in self.names if b in outers[a]]
 
     def checked(self, rule: Rule) -> dict[str, frozenset[str]]:
-        cells = {cell: frozenset([accepted] if isinstance(accepted, str) else accepted) for cell, accepted in rule.items()}
+        cells = {
+            cell: frozenset([accepted] if isinstance(accepted, str) else accepted) for cell, accepted in rule.items()
+        }
         for cell, accepted in cells.items():
             if not is_name(cell):
                 raise InputError(f"the cell {cell!r} needs a name of letters, digits and underscores")

@@ -25,9 +25,19 @@ class BayesFactor(Displayed):
     """The Bayes factor of one hypothesis against another. It never changes: `subs` gives a new one."""
 
     def __init__(
-        self, specification: Specification, first: Node, second: Node | None, symbols: Mapping[str, Expr] | None = None, seconds: float = DEFAULT_SECONDS
+        self,
+        specification: Specification,
+        first: Node,
+        second: Node | None,
+        symbols: Mapping[str, Expr] | None = None,
+        seconds: float = DEFAULT_SECONDS,
     ) -> None:
-        self.specification, self.nodes, self.own_symbols, self.seconds = specification, (first, second), symbols or {}, seconds
+        self.specification, self.nodes, self.own_symbols, self.seconds = (
+            specification,
+            (first, second),
+            symbols or {},
+            seconds,
+        )
         self._shared: dict[frozenset[str], Comparison] = {}
         self._scalar: dict[tuple[str, ...], Callable[..., float]] = {}
         self.fast_forms: dict[Any, Any] = {}
@@ -37,12 +47,17 @@ class BayesFactor(Displayed):
         """Derived once for this object and all that `subs` makes from it."""
         spec, (first, second) = self.specification, self.nodes
         lists = frozenset(name for name, statement in spec.at.items() if statement.children[1].kind == "list")
-        lists -= {*spec.lists, *(node.text for tree in spec.likelihood for node in tree.walk() if node.kind == "sample")}
+        lists -= {
+            *spec.lists,
+            *(node.text for tree in spec.likelihood for node in tree.walk() if node.kind == "sample"),
+        }
         if lists not in self._shared:
             with time_limit(self.seconds):
                 setting = Setting(replace(spec, at={}, lists=(*spec.lists, *lists)), filter(None, self.nodes))
                 one = setting.hypothesis(first)
-                self._shared[lists] = Comparison(setting, one, one.complement() if second is None else setting.hypothesis(second))
+                self._shared[lists] = Comparison(
+                    setting, one, one.complement() if second is None else setting.hypothesis(second)
+                )
         return self._shared[lists]
 
     @cached_property
@@ -51,10 +66,16 @@ class BayesFactor(Displayed):
         return self.values_of({**self.specification.defaults, **self.specification.at})
 
     def values_of(self, statements: dict[str, Node]) -> dict[str, Any]:
-        statements = {name: s for name, s in statements.items() if name in self.specification.at or name in self.comparison.known_names}
+        statements = {
+            name: s
+            for name, s in statements.items()
+            if name in self.specification.at or name in self.comparison.known_names
+        }
         values = read_values(statements, self.comparison.setting.reader).exact
         passing = {name for statement in statements.values() for name in statement.children[1].names()}
-        return self.comparison.checked({name: value for name, value in values.items() if name not in passing - self.comparison.known_names})
+        return self.comparison.checked(
+            {name: value for name, value in values.items() if name not in passing - self.comparison.known_names}
+        )
 
     @cached_property
     def case(self) -> Comparison:
@@ -65,7 +86,11 @@ class BayesFactor(Displayed):
     @property
     def formula(self) -> Expr:
         """The formula with the given values put in, in the engine's own terms."""
-        given = {name: value for name, value in self.values.items() if name not in self.specification.defaults.keys() - self.specification.at.keys()}
+        given = {
+            name: value
+            for name, value in self.values.items()
+            if name not in self.specification.defaults.keys() - self.specification.at.keys()
+        }
         with time_limit(self.seconds):
             return substitute(self.case.formula, given)
 
@@ -81,7 +106,9 @@ class BayesFactor(Displayed):
     @property
     def conditions(self) -> list[Any]:
         """The SymPy relations under which the formula holds."""
-        still_open = enforce(self.case.conditions, (), {name: self.values[name] for name in self.values if name in self.specification.at})
+        still_open = enforce(
+            self.case.conditions, (), {name: self.values[name] for name in self.values if name in self.specification.at}
+        )
         return [for_sympy(condition.holds, self.own_symbols) for condition in still_open]
 
     @property

@@ -83,7 +83,9 @@ class Comparison:
         for condition in (c for c in self.all_conditions if symbols_of(c.holds)):
             if isinstance(new := condition.holds, Relation):
                 old = merged.get((new.left, new.right), condition).holds
-                merged[new.left, new.right] = replace(condition, holds=replace(new, signs=new.signs & getattr(old, "signs", ANY)))
+                merged[new.left, new.right] = replace(
+                    condition, holds=replace(new, signs=new.signs & getattr(old, "signs", ANY))
+                )
             else:
                 merged[new] = condition
         kept = list(merged.values())
@@ -101,7 +103,9 @@ class Comparison:
     @cached_property
     def known_names(self) -> set[str]:
         setting = self.setting
-        found = symbols_of(*(c.holds for c in self.all_conditions), setting.assumptions, *(h.region for h in self.hypotheses))
+        found = symbols_of(
+            *(c.holds for c in self.all_conditions), setting.assumptions, *(h.region for h in self.hypotheses)
+        )
         for likelihood in (setting.likelihood, *filter(None, (h.likelihood for h in self.hypotheses))):
             found |= likelihood.symbols | likelihood.laws.keys()
         for prior in (setting.prior, *(h.prior for h in self.hypotheses)):
@@ -112,13 +116,20 @@ class Comparison:
         """The values, completed. A name that occurs nowhere is an error."""
         for name in values.keys() - self.known_names:
             if name in {x.name for x in self.analysis.parameters}:
-                raise InputError(f"{name} is a parameter: hypotheses and priors say what it is, so it cannot have a value")
-            raise InputError(f"the model has no {name}.{suggestion(name, self.known_names) or ' It has ' + ', '.join(sorted(self.known_names)) + '.'}")
+                raise InputError(
+                    f"{name} is a parameter: hypotheses and priors say what it is, so it cannot have a value"
+                )
+            raise InputError(
+                "the model has no "
+                f"{name}.{suggestion(name, self.known_names) or ' It has ' + ', '.join(sorted(self.known_names)) + '.'}"
+            )
         return self.setting.completed(values, self.hypotheses)
 
     def missing(self, values: Values) -> list[str]:
         needed = {name for name in self.symbols if name not in values}
-        inside = {s.name for name in self.symbols.keys() & values.keys() for s in getattr(values[name], "free_symbols", ())}
+        inside = {
+            s.name for name in self.symbols.keys() & values.keys() for s in getattr(values[name], "free_symbols", ())
+        }
         return sorted(needed | inside)
 
     def has_a_value(self, values: Values) -> bool:
@@ -126,7 +137,8 @@ class Comparison:
 
     def fits(self, values: Values) -> bool:
         """Whether the formula applies at these values. Values that the model itself rules out are an error."""
-        env = {s: fmpq(v.p, v.q) for s in self._condition_symbols if getattr(v := values.get(s.name), "is_Rational", False)}
+        known = {s: values.get(s.name, s) for s in self._condition_symbols}
+        env = {s: fmpq(value.p, value.q) for s, value in known.items() if getattr(value, "is_Rational", False)}
         if not self._plainly_hold(env):
             enforce(self.analysis.conditions, self.analysis.integers, values)
             try:
@@ -137,7 +149,9 @@ class Comparison:
 
     @cached_property
     def _condition_symbols(self) -> set[Symbol]:
-        return symbols_of(*(c.holds for c in self.all_conditions)).union(*(x.free_symbols for x in self.analysis.integers))
+        return symbols_of(*(c.holds for c in self.all_conditions)).union(
+            *(x.free_symbols for x in self.analysis.integers)
+        )
 
     def _plainly_hold(self, env: Mapping[Symbol, fmpq]) -> bool:
         with suppress(KeyError, Unsupported):
@@ -158,7 +172,10 @@ class Comparison:
         if missing := case.missing(values):
             raise InputError(f"a number needs a value for {', '.join(missing)}")
         if not case.has_a_value(values):
-            raise InputError("the Bayes factor depends on an arbitrary function or prior, so it has no single value. Bound it with sup(...) in a claim.")
+            raise InputError(
+                "the Bayes factor depends on an arbitrary function or prior, so it has no single value. Bound it "
+                "with sup(...) in a claim."
+            )
         try:
             result = case._digits(values, count)
         except Undefined:
@@ -167,10 +184,21 @@ class Comparison:
             return Comparison(self.setting, *self.hypotheses, values).evaluate(values, count)
         if result.log is None:
             raise Undefined("the Bayes factor comes out negative, so a likelihood or a density is negative somewhere")
-        return Evaluation(result.value, result.log, result.inverse, result.certified, S.Infinity if result.value == "Infinity" else case.formula, values)
+        return Evaluation(
+            result.value,
+            result.log,
+            result.inverse,
+            result.certified,
+            S.Infinity if result.value == "Infinity" else case.formula,
+            values,
+        )
 
     def _digits(self, values: Values, count: int) -> Digits:
-        if self.bottom != 1 and not _is_positive(self.bottom, values) and constant_signs(substitute(self.bottom, values)) == ZERO:
+        if (
+            self.bottom != 1
+            and not _is_positive(self.bottom, values)
+            and constant_signs(substitute(self.bottom, values)) == ZERO
+        ):
             if constant_signs(substitute(self.top, values)) & ZERO:
                 raise Undefined(_IMPOSSIBLE + given(self.symbols.values(), values))
             return Digits("Infinity", "Infinity", "0", True)

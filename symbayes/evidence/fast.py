@@ -33,15 +33,23 @@ class FastForm:
         if comparison.provisional:
             return None
         holding = [at_values(c.holds, values) for c in comparison.conditions]
-        for base, _ in (factor.as_base_exp() for factor in Mul.make_args(comparison.bottom) if not factor.has(Integral, Special)):
+        for base, _ in (
+            factor.as_base_exp() for factor in Mul.make_args(comparison.bottom) if not factor.has(Integral, Special)
+        ):
             holding.append(Relation(substitute(base, values), POSITIVE))  # or else the ratio may be 0/0
-        holding += [Relation(x, ZERO, values[x.name]) for x in self.arguments if values.get(x.name, x) != x]  # a sample's length
+        holding += [
+            Relation(x, ZERO, values[x.name]) for x in self.arguments if values.get(x.name, x) != x
+        ]  # a sample's length
         conditions = [p for p in conjuncts(Facts().settle(all_of(holding))) if symbols_of(p) <= given]
-        counts = (substitute(x, {**values, **row}) for x in comparison.analysis.integers for row in entries(x, values) or [{}])
+        counts = (
+            substitute(x, {**values, **row}) for x in comparison.analysis.integers for row in entries(x, values) or [{}]
+        )
         integers = [x for x in counts if x.free_symbols <= given and not x.is_Integer]
         facts = Facts(conditions)
         with suppress(Unsupported):
-            return float_program(substitute(comparison.formula, values), self.arguments, conditions, integers, facts.nonnegative, careful)
+            return float_program(
+                substitute(comparison.formula, values), self.arguments, conditions, integers, facts.nonnegative, careful
+            )
         return None
 
     @cached_property
@@ -62,7 +70,10 @@ class FastForm:
         result = np.full(count, np.nan)
         with np.errstate(all="ignore"):
             for start in range(0, count if self.quick else 0, _CHUNK):
-                part, chunk = result[start : start + _CHUNK], [c[start : start + _CHUNK] if c.ndim else c for c in columns]
+                part, chunk = (
+                    result[start : start + _CHUNK],
+                    [c[start : start + _CHUNK] if c.ndim else c for c in columns],
+                )
                 part[:] = self.quick.array(*chunk)  # type: ignore[union-attr]
                 for method in self._surer():
                     if not (failed := np.isnan(part)).any():

@@ -6,7 +6,7 @@ import sympy
 from sympy import Expr, Mul, S
 
 from symbayes.algebra.calculus import Extreme, supremum
-from symbayes.algebra.facts import Facts
+from symbayes.algebra.facts import Facts, in_between
 from symbayes.algebra.products import powers
 from symbayes.algebra.solve import bounds, solved
 from symbayes.errors import Undefined, Unsupported
@@ -29,7 +29,7 @@ def support(analysis: Analysis, hypothesis: Hypothesis) -> Prior:
     """A prior with the support that the parameters range over: the stated one, or else all that the likelihood allows."""
     likelihood = hypothesis.likelihood or analysis.setting.likelihood
     prior = analysis.setting.prior.overridden(hypothesis.prior)
-    work, draws = changed(analysis.work, outer=frozenset(analysis.parameters)), {}
+    work, draws = changed(analysis.work, outer=frozenset(analysis.parameters)), dict[Expr, Draw]()
     missing = (likelihood.symbols & analysis.parameters) - prior.draws.keys()
     for total in (c.holds for c in likelihood.ranges if isinstance(c.holds, Relation) and c.holds.signs == ZERO):
         shares = sympy.Add.make_args(total.left)
@@ -39,7 +39,12 @@ def support(analysis: Analysis, hypothesis: Hypothesis) -> Prior:
         laws = prior.draws[x].laws if x in prior.draws else [Law("class", S.Zero, S.Zero)]
         if laws:
             kind = "discrete" if x in likelihood.integers else "continuous"
-            flat = (Law(kind, *natural_range(x, likelihood, work)) if law.kind == "class" else Law(law.kind, law.low, law.high) for law in laws)
+            flat = (
+                Law(kind, *natural_range(x, likelihood, work))
+                if law.kind == "class"
+                else Law(law.kind, law.low, law.high)
+                for law in laws
+            )
             draws[x] = Draw(hypothesis.node, (x,), tuple(flat), ())
     return Prior(prior.draws | draws, prior.restriction)
 
@@ -47,7 +52,9 @@ def support(analysis: Analysis, hypothesis: Hypothesis) -> Prior:
 def support_pieces(analysis: Analysis, hypothesis: Hypothesis) -> list[Piece]:
     likelihood, prior = hypothesis.likelihood or analysis.setting.likelihood, support(analysis, hypothesis)
     parameters = analysis.parameters | prior.draws.keys()
-    found = restricted(changed(hypothesis, prior=prior), prior, likelihood, parameters, likelihood.symbols, analysis.work, True)
+    found = restricted(
+        changed(hypothesis, prior=prior), prior, likelihood, parameters, likelihood.symbols, analysis.work, True
+    )
     return list(pieces(found.laws, found.region, analysis.work.facts))
 
 
@@ -56,7 +63,11 @@ def maximised(analysis: Analysis, hypothesis: Hypothesis, relied: list[str], sid
     found = support_pieces(analysis, hypothesis)
     if not found:
         raise Undefined(str(hypothesis.node.error("this holds no value that the parameter can take")))
-    ranges = [c for c in (hypothesis.likelihood or analysis.setting.likelihood).ranges if symbols_of(c.holds) & analysis.parameters]
+    ranges = [
+        c
+        for c in (hypothesis.likelihood or analysis.setting.likelihood).ranges
+        if symbols_of(c.holds) & analysis.parameters
+    ]
     results: list[tuple[Proposition, list[Expr]]] = [(TRUE, [])]
     for piece in found:
         body, known = analysis.likelihood_on(piece, hypothesis, ranges)
@@ -68,19 +79,28 @@ def maximised(analysis: Analysis, hypothesis: Hypothesis, relied: list[str], sid
         if side < 0 and (conditions or any(len(symbols_of(r) & laws.keys()) > 1 and r.signs != NONZERO for r in cell)):
             raise Unsupported("the likelihood's smallest value could not be found")
         cases = _over(side * body, laws, cell + conditions, facts, relied)
-        results = [(both, [*tops, e.value]) for guard, tops in results for e in cases if not facts.fails(both := all_of([guard, e.guard]))]
+        results = [
+            (both, [*tops, e.value])
+            for guard, tops in results
+            for e in cases
+            if not facts.fails(both := all_of([guard, e.guard]))
+        ]
     dimension = max(sum(law.kind == "continuous" for law in piece.laws.values()) for piece in found)
     return [(guard, side * call(sympy.Max, *tops)) for guard, tops in results], dimension
 
 
-def _over(body: Expr, laws: dict[Expr, Law], relations: list[Relation], facts: Facts, relied: list[str]) -> list[Extreme]:
+def _over(
+    body: Expr, laws: dict[Expr, Law], relations: list[Relation], facts: Facts, relied: list[str]
+) -> list[Extreme]:
     if any(law.kind != "continuous" for law in laws.values()):
         raise Unsupported("a likelihood cannot be maximised over infinitely many integers")
     relations = [r for r in relations if r.signs != NONZERO or symbols_of(r).isdisjoint(laws)]
     ties = [r for r in relations if len(symbols_of(r) & laws.keys()) > 1]
     ranges, room = {}, [r for r in relations if symbols_of(r).isdisjoint(laws)]
     for x, law in laws.items():
-        lower, upper, rest = bounds([r for r in relations if symbols_of(r) & laws.keys() == {x}], x, facts.between(x, law.low, law.high))
+        lower, upper, rest = bounds(
+            [r for r in relations if symbols_of(r) & laws.keys() == {x}], x, facts.between(x, law.low, law.high)
+        )
         low, high, needed = tightest([law.low, *lower], [law.high, *upper], facts, NONNEGATIVE)
         if rest or (low.free_symbols | high.free_symbols) & laws.keys():
             raise Unsupported(f"the range of {x} is not an interval")
@@ -93,14 +113,28 @@ def _over(body: Expr, laws: dict[Expr, Law], relations: list[Relation], facts: F
     if not ties:
         return [Extreme(all_of([inhabited, guard]), value, None) for guard, value, _ in free] + empty
     (x, y, *more), tie = sorted(symbols_of(*ties) & laws.keys(), key=str), ties[0]
-    inside = facts.given(*(p for z, ends in ranges.items() for p in Facts().between(z, *ends).holding))
-    separable = not any(base.has(x) and base.has(y) or (base is not S.Exp1 and Mul(base, count).has(x) and Mul(base, count).has(y)) for base, count in powers(body, inside).items())
+    inside = facts.given(*(p for z, ends in ranges.items() for p in in_between(z, *ends)))
+    separable = not any(
+        (base.has(x) and base.has(y)) or (base is not S.Exp1 and Mul(base, count).has(x) and Mul(base, count).has(y))
+        for base, count in powers(body, inside).items()
+    )
     edge = solved(S(tie.difference), x, inside)
-    if len(ties) > 1 or more or not separable or edge is None or edge[0] != y or any(None in places.values() for *_, places in free):
+    if (
+        len(ties) > 1
+        or more
+        or not separable
+        or edge is None
+        or edge[0] != y
+        or any(None in places.values() for *_, places in free)
+    ):
         raise Unsupported("a likelihood can be maximised under one order between two parameters only")
     # Each factor rises to its own peak, so if the peaks are out of order the best point has the two equal.
     merged = {z: law for z, law in laws.items() if z != x}
-    limits = [Relation(replace(r.difference, {x: y}), r.signs) for r in [*relations, *Facts().between(x, *ranges[x]).holding] if r is not tie]  # type: ignore[union-attr]
+    limits = [
+        Relation(replace(r.difference, {x: y}), r.signs)
+        for r in [*relations, *in_between(x, *ranges[x])]
+        if r is not tie
+    ]
     on_edge, result = _over(replace(body, {x: y}), merged, limits, facts, relied), []
     for guard, value, places in free:
         ordered = facts.settle(Relation(replace(tie.difference, places), tie.signs | ZERO))
@@ -109,13 +143,15 @@ def _over(body: Expr, laws: dict[Expr, Law], relations: list[Relation], facts: F
     return [e for e in result if e.guard != FALSE]
 
 
-def _in_turn(body: Expr, ranges: dict[Expr, tuple[Expr, Expr]], facts: Facts, relied: list[str]) -> list[tuple[Proposition, Expr, dict[Expr, Expr | None]]]:
+def _in_turn(
+    body: Expr, ranges: dict[Expr, tuple[Expr, Expr]], facts: Facts, relied: list[str]
+) -> list[tuple[Proposition, Expr, dict[Expr, Expr | None]]]:
     if not ranges:
         return [(TRUE, body, {})]
     failure = Unsupported("the likelihood's largest value could not be found")
     for x in ranges:
         rest = {y: ends for y, ends in ranges.items() if y != x}
-        known = facts.given(*(p for y, ends in rest.items() for p in Facts().between(y, *ends).holding))
+        known = facts.given(*(p for y, ends in rest.items() for p in in_between(y, *ends)))
         try:
             extremes = supremum(body, x, *ranges[x], known, relied)
             if all(symbols_of(e.guard).isdisjoint(rest) for e in extremes):

@@ -31,12 +31,14 @@ from symbayes.symbolic.values import free_samples
 
 def possible_values(analysis: Analysis) -> Proposition:
     """That the parameters lie in the prior's support, and that the assumptions about them hold."""
-    prior, parts = support(analysis, EVERYTHING), []
+    prior, parts = support(analysis, EVERYTHING), list[Proposition]()
     for x, draw in prior.draws.items():
         if draw.shapes:
             parts += [compare(x, ">="), compare(sum(draw.variables), "=", 1)]
         else:
-            parts.append(any_of(compare(x, "=", law.low) if law.kind == "point" else all_of(law.support(x)) for law in draw.laws))
+            parts.append(
+                any_of(compare(x, "=", law.low) if law.kind == "point" else all_of(law.support(x)) for law in draw.laws)
+            )
     return all_of([*parts, prior.restriction, *analysis.pointwise])
 
 
@@ -49,7 +51,9 @@ def atoms(analysis: Analysis) -> tuple[Expr, list[tuple[Expr, Expr]]] | None:
     if draw.shapes or any(law.kind != "point" for law in draw.laws):
         return None
     restriction = analysis.setting.prior.restriction
-    return x, [(law.low, law.weight) for law in draw.laws if restriction == TRUE or holds_at(analysis, restriction, x, law.low)]
+    return x, [
+        (law.low, law.weight) for law in draw.laws if restriction == TRUE or holds_at(analysis, restriction, x, law.low)
+    ]
 
 
 def holds_at(analysis: Analysis, region: Proposition, x: Expr, value: Expr) -> bool:
@@ -68,12 +72,27 @@ def inside(analysis: Analysis, inner: Proposition, outer: Proposition, almost: b
         except Unsupported:
             pass
     gap = all_of([gap, possible_values(analysis)])
-    smooth = {x for x, draw in analysis.setting.prior.draws.items() if all(law.kind == "continuous" for law in draw.laws)}
+    smooth = {
+        x for x, draw in analysis.setting.prior.draws.items() if all(law.kind == "continuous" for law in draw.laws)
+    }
     if almost:
-        gap = rewritten(gap, lambda r: r if not symbols_of(r) & smooth else FALSE if r.signs == ZERO else Relation(r.left, r.signs & NONZERO, r.right))
+        gap = rewritten(
+            gap,
+            lambda r: (
+                r
+                if not symbols_of(r) & smooth
+                else FALSE
+                if r.signs == ZERO
+                else Relation(r.left, r.signs & NONZERO, r.right)
+            ),
+        )
     constants = symbols_of(at_values(gap, analysis.values)) - analysis.parameters
-    known = [at_values(p, analysis.values) for p in analysis.work.facts.holding if not any(map(free_samples, symbols_of(p)))]
-    integers = {x for x, draw in analysis.setting.prior.draws.items() if any(law.kind == "discrete" for law in draw.laws)}
+    known = [
+        at_values(p, analysis.values) for p in analysis.work.facts.holding if not any(map(free_samples, symbols_of(p)))
+    ]
+    integers = {
+        x for x, draw in analysis.setting.prior.draws.items() if any(law.kind == "discrete" for law in draw.laws)
+    }
     facts = Facts(connected(known, constants), analysis.work.facts.integers | integers)
     outcome = example(facts, at_values(gap, analysis.values))
     if outcome is None:
@@ -87,6 +106,14 @@ def nested_pairs(analysis: Analysis, named: dict[str, Hypothesis]) -> list[tuple
     pairs = [(a, b) for a, b in permutations(plain, 2) if inside(analysis, plain[a], plain[b])]
     for a, b in permutations(plain, 2):
         free = symbols_of(at_values(all_of([plain[a], plain[b]]), analysis.values)) - analysis.parameters
-        if free and not {(a, b), (b, a)} & set(pairs) and not inside(analysis, all_of([plain[a], plain[b]]), FALSE) and not inside(analysis, TRUE, any_of([plain[a], plain[b]])):
-            raise Unsupported(f"whether {a} lies inside {b} may depend on {', '.join(sorted(map(str, free)))}: give values, or say under assume")
+        if (
+            free
+            and not {(a, b), (b, a)} & set(pairs)
+            and not inside(analysis, all_of([plain[a], plain[b]]), FALSE)
+            and not inside(analysis, TRUE, any_of([plain[a], plain[b]]))
+        ):
+            raise Unsupported(
+                f"whether {a} lies inside {b} may depend on {', '.join(sorted(map(str, free)))}: give values, or "
+                "say under assume"
+            )
     return pairs

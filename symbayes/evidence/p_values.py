@@ -26,11 +26,10 @@ from symbayes.symbolic.logic import (
     all_of,
     any_of,
     compare,
-    mapped,
     rewritten,
     symbols_of,
 )
-from symbayes.symbolic.values import free_samples, replace
+from symbayes.symbolic.values import free_samples, replace, replaced
 
 # For each family and argument: whether large data speak for a large (1) or a small (-1) value of it.
 _DIRECTIONS = {
@@ -62,7 +61,7 @@ def p_value(analysis: Analysis, null: Hypothesis, other: Hypothesis | None) -> E
         """The chance of data as extreme, towards larger or smaller parameters. It includes the observed value."""
         for condition in analysis.setting.likelihood.ranges:
             if parameter in symbols_of(condition.holds):
-                analysis.work.require(mapped(condition.holds, lambda side: replace(side, {parameter: at})), condition.reason)
+                analysis.work.require(replaced(condition.holds, {parameter: at}), condition.reason)
         there, known = law.changed(lambda part: replace(part, {parameter: at})), analysis.work.facts
         if upward != (direction > 0):
             return known.resolve(law_cdf(there, statistic))
@@ -73,7 +72,9 @@ def p_value(analysis: Analysis, null: Hypothesis, other: Hypothesis | None) -> E
         ((low, high),), rival = spans, _spans(other, parameter, whole, facts)
         if low == high and len(rival) == 1 and rival[0][0] == rival[0][1]:
             analysis.work.require(compare(rival[0][0], "!=", low), "the two points must differ")
-            return facts.resolve(sum(indicator(rival[0][0] - low, side) * tail(low, side == POSITIVE) for side in (POSITIVE, NEGATIVE)))
+            return facts.resolve(
+                sum(indicator(rival[0][0] - low, side) * tail(low, side == POSITIVE) for side in (POSITIVE, NEGATIVE))
+            )
         if all(not a.is_infinite and facts.nonnegative(a - high) for a, _ in rival):
             return tail(high, True)
         if all(not b.is_infinite and facts.nonnegative(low - b) for _, b in rival):
@@ -81,11 +82,24 @@ def p_value(analysis: Analysis, null: Hypothesis, other: Hypothesis | None) -> E
         if not all(a.is_infinite or b.is_infinite for a, b in rival) or len(rival) != 2:
             raise Unsupported("no uniformly most powerful test is known for these two hypotheses")
     if len(spans) == 1 and (spans[0][0] == whole[0] or spans[0][1] == whole[1]):
-        return S.One if spans[0] == whole else tail(spans[0][1], True) if spans[0][0] == whole[0] else tail(spans[0][0], False)
+        return (
+            S.One
+            if spans[0] == whole
+            else tail(spans[0][1], True)
+            if spans[0][0] == whole[0]
+            else tail(spans[0][0], False)
+        )
     return _two_sided(spans, parameter, statistic, law, tail, facts)
 
 
-def _two_sided(spans: list[tuple[Expr, Expr]], parameter: Expr, statistic: Expr, law: Law, tail: Callable[[Expr, bool], Expr], facts: Facts) -> Expr:
+def _two_sided(
+    spans: list[tuple[Expr, Expr]],
+    parameter: Expr,
+    statistic: Expr,
+    law: Law,
+    tail: Callable[[Expr, bool], Expr],
+    facts: Facts,
+) -> Expr:
     inner = [end for span in spans for end in span if not end.is_infinite]
     if law.family == "Normal" and len(inner) == 2:
         a, b = (replace(law.arguments[0], {parameter: end}) for end in inner)
@@ -95,7 +109,11 @@ def _two_sided(spans: list[tuple[Expr, Expr]], parameter: Expr, statistic: Expr,
             return Phi(reach - distance) + Phi(-reach - distance)
         if not facts.zero(reach):
             return Phi(distance - reach) - Phi(-distance - reach)
-    if law.family == "Binomial" and len(spans) == 1 and all(facts.zero(replace(law.arguments[1], {parameter: end}) - HALF) for end in inner):
+    if (
+        law.family == "Binomial"
+        and len(spans) == 1
+        and all(facts.zero(replace(law.arguments[1], {parameter: end}) - HALF) for end in inner)
+    ):
         return call(sympy.Min, 1, 2 * tail(inner[0], True), 2 * tail(inner[0], False))
     raise Unsupported(
         f"conventions differ on a two-sided p-value for {law.family}. Choose one, and write it with one-sided ones, "
@@ -106,7 +124,9 @@ def _two_sided(spans: list[tuple[Expr, Expr]], parameter: Expr, statistic: Expr,
 def _family(analysis: Analysis, null: Hypothesis) -> tuple[Expr, Expr, Law, int]:
     likelihood = analysis.setting.likelihood
     parameters = likelihood.symbols & analysis.parameters
-    informative = [(x, laws) for x, laws in likelihood.laws.items() if any(law.free_symbols & parameters for law in laws)]
+    informative = [
+        (x, laws) for x, laws in likelihood.laws.items() if any(law.free_symbols & parameters for law in laws)
+    ]
     if not null.is_plain or len(parameters) != 1 or len(informative) != 1 or len(informative[0][1]) != 1:
         raise Unsupported("p_value needs one observation or sample from a named family, with one parameter")
     (parameter,), ((statistic, (law,)),) = parameters, informative
@@ -139,4 +159,7 @@ def _spans(hypothesis: Hypothesis, x: Expr, whole: tuple[Expr, Expr], facts: Fac
 
 
 def _split_at_holes(region: Proposition) -> Proposition:
-    return rewritten(region, lambda r: any_of(Relation(r.left, s, r.right) for s in (NEGATIVE, POSITIVE)) if r.signs == NONZERO else r)
+    return rewritten(
+        region,
+        lambda r: any_of(Relation(r.left, s, r.right) for s in (NEGATIVE, POSITIVE)) if r.signs == NONZERO else r,
+    )

@@ -24,11 +24,10 @@ from symbayes.symbolic.logic import (
     all_of,
     compare,
     conjuncts,
-    mapped,
     symbols_of,
 )
 from symbayes.symbolic.text import text
-from symbayes.symbolic.values import replace
+from symbayes.symbolic.values import replace, replaced
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,13 @@ class Restricted:
 
 
 def restricted(
-    hypothesis: Hypothesis, prior: Prior, likelihood: Likelihood, parameters: set[Expr], wanted: set[Expr], work: Work, conditional: bool
+    hypothesis: Hypothesis,
+    prior: Prior,
+    likelihood: Likelihood,
+    parameters: set[Expr],
+    wanted: set[Expr],
+    work: Work,
+    conditional: bool,
 ) -> Restricted:
     """The prior on the parameters that the symbols `wanted` depend on. If `conditional`, equations fix parameters."""
     fixed, region = _fixed(hypothesis, prior, parameters) if conditional else ({}, hypothesis.region)
@@ -55,7 +60,9 @@ def restricted(
         used |= more
         draws = free.needed_by(used)
     covered = {x for draw in draws for x in draw.variables}
-    for x in sorted((used | {p for draw in draws for p in draw.parents}) & parameters - covered - fixed.keys(), key=str):
+    for x in sorted(
+        (used | {p for draw in draws for p in draw.parents}) & parameters - covered - fixed.keys(), key=str
+    ):
         raise hypothesis.node.error(f"this leaves a range of values for {x}, so it needs a prior: {x} ~ ...")
     region = all_of([region, *(part for part in conjuncts(prior.restriction) if symbols_of(part) & covered)])
     laws: dict[Expr, list[Law]] = {}
@@ -68,18 +75,24 @@ def restricted(
         for law in (law.changed(lambda part: replace(part, fixed)) for law in draw.laws):
             if law.family == "Density":
                 total = _normaliser(law, x, laws, work)
-                if total is None and (len(draw.laws) > 1 or x in hypothesis.prior.draws or x in symbols_of(hypothesis.region)):
+                if total is None and (
+                    len(draw.laws) > 1 or x in hypothesis.prior.draws or x in symbols_of(hypothesis.region)
+                ):
                     raise draw.node.error(_IMPROPER.format(x))
                 improper |= {x} if total is None else set()
                 law = changed(law, density=law.density / (total or 1))
             laws_of_x += _unfolded(law, x, likelihood, laws, work) if law.kind == "class" else [law]
         laws[x] = laws_of_x
     for x in fixed.keys() & prior.draws.keys():
-        if any(law.family == "Density" and _normaliser(law, x, {}, work, quiet=True) is None for law in prior.draws[x].laws):
+        if any(
+            law.family == "Density" and _normaliser(law, x, {}, work, quiet=True) is None for law in prior.draws[x].laws
+        ):
             raise prior.draws[x].node.error(_IMPROPER.format(x))
     laws |= {x: [point(value)] for x, value in fixed.items()}
     ranges = [*likelihood.ranges, *(condition for draw in draws for condition in draw.conditions)]
-    return Restricted(laws, region, fixed, draws, frozenset(improper), [c for c in ranges if symbols_of(c.holds) & parameters])
+    return Restricted(
+        laws, region, fixed, draws, frozenset(improper), [c for c in ranges if symbols_of(c.holds) & parameters]
+    )
 
 
 _IMPROPER = (
@@ -100,8 +113,14 @@ def _fixed(hypothesis: Hypothesis, prior: Prior, parameters: set[Expr]) -> tuple
         if draw and any(law.kind == "point" and law.weight.free_symbols & parameters for law in draw.laws):
             line = None  # its mass says something about other parameters
         if x is None or not line or len(line) != 2:
-            if x is None and names and not all(law.kind != "continuous" for y in names & prior.draws.keys() for law in prior.draws[y].laws):
-                raise hypothesis.node.error("an equation fixes the one parameter on its left, so write it as name = value")
+            if (
+                x is None
+                and names
+                and not all(law.kind != "continuous" for y in names & prior.draws.keys() for law in prior.draws[y].laws)
+            ):
+                raise hypothesis.node.error(
+                    "an equation fixes the one parameter on its left, so write it as name = value"
+                )
             rest = all_of([rest, relation])
             continue
         value = -line[0] / line[1]
@@ -112,20 +131,26 @@ def _fixed(hypothesis: Hypothesis, prior: Prior, parameters: set[Expr]) -> tuple
         total = sum(fixed.get(x, x) for x in draw.variables)
         line = polynomial_in(total, left[0]) if len(left) == 1 else None
         if left and (not line or len(line) != 2):
-            raise hypothesis.node.error(f"equations on a Dirichlet's components must fix them all: {', '.join(map(str, left))} stay free")
+            raise hypothesis.node.error(
+                f"equations on a Dirichlet's components must fix them all: {', '.join(map(str, left))} stay free"
+            )
         if line:
             last = {left[0]: (1 - line[0]) / line[1]}
             fixed = {y: replace(other, last) for y, other in fixed.items()} | last
-    return fixed, mapped(rest, lambda side: replace(side, fixed))
+    return fixed, replaced(rest, fixed)
 
 
 def _check_common_value(x: Expr, value: Expr, hypothesis: Hypothesis, prior: Prior) -> None:
     if x in prior.draws and value in prior.draws and value not in hypothesis.prior.draws and not prior.draws[x].shapes:
         renamed = tuple(law.changed(lambda part: replace(part, {x: value})) for law in prior.draws[x].laws)
-        limits = [{mapped(p, lambda s: replace(s, {x: value})) for p in conjuncts(prior.restriction) if symbols_of(p) & {x, value} == {y}} for y in (x, value)]
+        limits = [
+            {replaced(p, {x: value}) for p in conjuncts(prior.restriction) if symbols_of(p) & {x, value} == {y}}
+            for y in (x, value)
+        ]
         if renamed != prior.draws[value].laws or limits[0] != limits[1]:
             raise hypothesis.node.error(
-                f"{x} and {value} have different priors, so their common value needs one of its own: '{x} = {value}; {value} ~ ...'"
+                f"{x} and {value} have different priors, so their common value needs one of its own: '{x} = "
+                f"{value}; {value} ~ ...'"
             )
 
 
@@ -133,11 +158,17 @@ def _normaliser(law: Law, x: Expr, parents: dict[Expr, list[Law]], work: Work, q
     """The total of a user's density, or None if it diverges."""
     facts = work.facts
     for parent, laws in parents.items():
-        facts = facts.between(parent, laws[0].low, laws[0].high) if len(laws) == 1 and laws[0].kind == "continuous" else facts
+        facts = (
+            facts.between(parent, laws[0].low, laws[0].high)
+            if len(laws) == 1 and laws[0].kind == "continuous"
+            else facts
+        )
     inner = changed(work, facts=facts, outer=work.outer | parents.keys(), log=[] if quiet else work.log)
     reason = f"the density {text(law.density)} must not be negative"
     if not quiet:
-        require_throughout(Condition(compare(law.density, ">="), reason), {x: law}, facts.between(x, law.low, law.high), inner)
+        require_throughout(
+            Condition(compare(law.density, ">="), reason), {x: law}, facts.between(x, law.low, law.high), inner
+        )
     try:
         total = integral(law.density, x, law.low, law.high, inner)
     except Undefined:
@@ -150,7 +181,13 @@ def _normaliser(law: Law, x: Expr, parents: dict[Expr, list[Law]], work: Work, q
 
 def natural_range(x: Expr, likelihood: Likelihood, work: Work) -> tuple[Expr, Expr]:
     """The values of a parameter that the likelihood allows, as far as they do not depend on other parameters."""
-    own = [c.holds for c in likelihood.ranges if isinstance(c.holds, Relation) and x in symbols_of(c.holds) and symbols_of(c.holds).isdisjoint(work.outer - {x})]
+    own = [
+        c.holds
+        for c in likelihood.ranges
+        if isinstance(c.holds, Relation)
+        and x in symbols_of(c.holds)
+        and symbols_of(c.holds).isdisjoint(work.outer - {x})
+    ]
     lower, upper, _ = bounds(own, x, work.facts)
     return tightest(lower, upper, work.facts, NONNEGATIVE)[:2]
 

@@ -31,23 +31,30 @@ class Rows:
 
 def log_bf_rows(factor: "BayesFactor", values: Mapping[str, Any], keep_going: bool = False) -> Rows:
     """Stops at the first row that has no value, unless `keep_going`."""
-    arrays = {python_name(name): _floats(name, value) for name, value in values.items()}
+    arrays: dict[str, Any] = {python_name(name): _floats(name, value) for name, value in values.items()}
     lists = factor.comparison.setting.reader.lists & arrays.keys()
     for x, laws in factor.comparison.setting.likelihood.laws.items():
         for name in {s.name for law in laws for s in law.free_symbols} & arrays.keys() - lists:
             if x.name in lists and arrays[name].ndim and arrays[name].shape == arrays[x.name].shape:
-                raise InputError(f"{name} could be one value for each {x}, or one for each row. For the first, write {name}[1..n] in the model.")
-    if long := {name: arrays.pop(name) for name in lists if arrays[name].ndim == 1 and arrays[name].size > _LONGEST_LIST}:
+                raise InputError(
+                    f"{name} could be one value for each {x}, or one for each row. For the first, write "
+                    f"{name}[1..n] in the model."
+                )
+    if long := {
+        name: arrays.pop(name) for name in lists if arrays[name].ndim == 1 and arrays[name].size > _LONGEST_LIST
+    }:
         factor = factor.given(value_statements(long))
     shapes = {name: np.atleast_1d(arrays[name]).shape[-2 if name == "table" else -1 :] for name in lists - long.keys()}
-    columns = {}
+    columns: dict[str, Any] = {}
     for name, array in arrays.items():
-        entries, array = (_entries(name, shapes[name]), np.atleast_1d(array)) if name in shapes else ((), array)
-        columns |= {label: array[..., *index] for label, index in entries} or {name: array}
+        entries = _entries(name, shapes[name]) if name in shapes else []
+        columns |= {label: array[..., *index] if array.ndim else array for label, index in entries} or {name: array}
     try:
         shape = np.broadcast_shapes(*{column.shape for column in columns.values()})
     except ValueError:
-        raise InputError(f"the shapes do not broadcast: {', '.join(f'{n} {a.shape}' for n, a in arrays.items())}") from None
+        raise InputError(
+            f"the shapes do not broadcast: {', '.join(f'{n} {a.shape}' for n, a in arrays.items())}"
+        ) from None
     flat = [np.broadcast_to(c, shape).reshape(-1) if c.ndim else c for c in columns.values()]
     form = _form(factor, tuple(columns), shapes)
     logs, errors = form.rows(flat, math.prod(shape)), {}
@@ -87,10 +94,12 @@ def _form(factor: "BayesFactor", names: tuple[str, ...], shapes: Shapes) -> Fast
         own = {name: symbol(name) for name in names if "[" not in name}
         own |= {name: _nested(name, shape, symbol) for name, shape in shapes.items()}
         values = factor.values_of({name: s for name, s in {**spec.defaults, **spec.at}.items() if name not in own})
-        used = {s.name for value in values.values() for s in getattr(value, "free_symbols", ())} - comparison.known_names
+        used = {
+            s.name for value in values.values() for s in getattr(value, "free_symbols", ())
+        } - comparison.known_names
         lengths = {n.name for n in comparison.setting.likelihood.lengths.values() if n.is_Symbol}
         values = comparison.checked(values | {name: value for name, value in own.items() if name not in used | lengths})
         if missing := [name for name in comparison.missing(values) if name not in own]:
             raise InputError(f"a number needs a value for {', '.join(missing)}")
         factor.fast_forms[names] = FastForm(comparison, names, values)
-    return factor.fast_forms[names]  # type: ignore[no-any-return]
+    return factor.fast_forms[names]

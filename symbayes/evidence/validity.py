@@ -28,7 +28,9 @@ def require_throughout(condition: Condition, laws: Mapping[Expr, Law], facts: Fa
         work.require(relation, condition.reason)
         return
     if (core := unwrapped(S(relation.difference), variables[0], facts)).free_symbols.isdisjoint(variables):
-        work.require(Relation(core, relation.signs), f"{condition.reason}, wherever the prior of {variables[0]} has mass")
+        work.require(
+            Relation(core, relation.signs), f"{condition.reason}, wherever the prior of {variables[0]} has mass"
+        )
         return
     expr = factored(S(relation.difference)) if relation.signs == ZERO else S(relation.difference)
     signs = relation.signs if relation.signs in (ZERO, NONZERO) else relation.signs | ZERO
@@ -55,11 +57,15 @@ def require_throughout(condition: Condition, laws: Mapping[Expr, Law], facts: Fa
     if facts.at_values(expr).free_symbols <= laws.keys() and outcome is not None:
         raise Undefined(reason)
     if not work.generic:
-        raise Unsupported(f"it could not be shown that {condition.reason.replace('must', 'will')} wherever the prior has mass")
+        raise Unsupported(
+            f"it could not be shown that {condition.reason.replace('must', 'will')} wherever the prior has mass"
+        )
     work.log.append(Provisional())
 
 
-def _at_corners(expr: Expr, variables: list[Expr], relations: list[Relation], facts: Facts, work: Work) -> Iterator[Relation]:
+def _at_corners(
+    expr: Expr, variables: list[Expr], relations: list[Relation], facts: Facts, work: Work
+) -> Iterator[Relation]:
     """What is linear in each parameter is non-negative throughout if it is so at the ends of their ranges."""
     if not (present := [x for x in variables if expr.has(x)]):
         yield Relation(expr, NONNEGATIVE)
@@ -78,6 +84,8 @@ def _at_corners(expr: Expr, variables: list[Expr], relations: list[Relation], fa
     low, high, _ = tightest(lower, upper, work.facts, POSITIVE)
     slope = line[1] if len(line) == 2 else S.Zero
     for end, side in ((low, -1), (high, 1)):
-        yield from _at_corners(side * slope if end.is_infinite else line[0] + slope * end, variables, relations, facts, work)
+        yield from _at_corners(
+            side * slope if end.is_infinite else line[0] + slope * end, variables, relations, facts, work
+        )
     if low.is_infinite and high.is_infinite:
         yield from _at_corners(line[0], variables, relations, facts, work)

@@ -51,7 +51,9 @@ def integral(integrand: Expr, x: Expr, low: Expr, high: Expr, work: Work, change
     if (kink := next((k for k in kinks(body, x, inner.facts) if k not in work.cuts), None)) is not None:
         work = changed(work, cuts=work.cuts | {kink})
         halves = [Relation(kink, side) for side in (NEGATIVE, POSITIVE)]
-        parts = (integral(inner.facts.given(half).resolve(body) * gate(half), x, low, high, work, changes) for half in halves)
+        parts = (
+            integral(inner.facts.given(half).resolve(body) * gate(half), x, low, high, work, changes) for half in halves
+        )
         return outside * Add(*parts)
     kernel = kernel_of(body, x, low, high, inner.facts)
     if kernel.constant == 0:
@@ -86,7 +88,9 @@ def _closed(kernel: Kernel, inner: Work, work: Work, changes: int) -> Expr | Non
         del work.log[mark:]
     for attempt in (_termwise, _reflected, _substituted, _expanded):
         for value in attempt(kernel, inner, work, changes):
-            if len(value.atoms(Integral)) <= len(kernel.body.atoms(Integral)) * (attempt is _termwise) or (attempt is _termwise and _is_mixture(kernel)):
+            if len(value.atoms(Integral)) <= len(kernel.body.atoms(Integral)) * (attempt is _termwise) or (
+                attempt is _termwise and _is_mixture(kernel)
+            ):
                 return value
             del work.log[mark:]
     return None
@@ -94,7 +98,10 @@ def _closed(kernel: Kernel, inner: Work, work: Work, changes: int) -> Expr | Non
 
 def _is_mixture(kernel: Kernel) -> bool:
     """A sum of gated terms is better split even if the parts stay integrals."""
-    return any(base.is_Add and exponent == 1 and any(gates(term)[0] for term in base.args) for base, exponent in kernel.others.items())
+    return any(
+        base.is_Add and exponent == 1 and any(gates(term)[0] for term in base.args)
+        for base, exponent in kernel.others.items()
+    )
 
 
 def _termwise(kernel: Kernel, inner: Work, work: Work, changes: int) -> Iterator[Expr]:
@@ -103,22 +110,30 @@ def _termwise(kernel: Kernel, inner: Work, work: Work, changes: int) -> Iterator
     for factor in Mul.make_args(body):
         base, count = factor.as_base_exp()
         if isinstance(factor, Sum) and not any(end.has(x) for end in factor.args[2:]):
-            yield _summed(factor.args[0] * body / factor, *factor.args[1:], kernel, work, changes)
+            term, index, first, last = factor.args
+            yield _summed(term * body / factor, index, first, last, kernel, work, changes)
             return
         if base.is_Add and count.is_Integer and 0 < count <= 4 and not _is_an_end(base, kernel):
             terms = Add.make_args(sympy.expand_multinomial(factor, deep=False))
             if not any(inner.facts.sign(term) & NEGATIVE for term in terms) or kernel.is_finite or kernel.exponent != 0:
-                yield Add(*(integral(term * (body / factor), x, kernel.low, kernel.high, work, changes) for term in terms))
+                yield Add(
+                    *(integral(term * (body / factor), x, kernel.low, kernel.high, work, changes) for term in terms)
+                )
                 return
 
 
 def _is_an_end(base: Expr, kernel: Kernel) -> bool:
-    return any(line.at(kernel.x) == base and (line.vanishes_at(kernel.low) or line.vanishes_at(kernel.high)) for line in kernel.lines)
+    return any(
+        line.at(kernel.x) == base and (line.vanishes_at(kernel.low) or line.vanishes_at(kernel.high))
+        for line in kernel.lines
+    )
 
 
 def _summed(term: Expr, index: Expr, first: Expr, last: Expr, kernel: Kernel, work: Work, changes: int) -> Expr:
     facts = work.facts.between(index, first, last, NONNEGATIVE).with_integer(index)
-    value = integral(term, kernel.x, kernel.low, kernel.high, changed(work, facts=facts, outer=work.outer | {index}), changes)
+    value = integral(
+        term, kernel.x, kernel.low, kernel.high, changed(work, facts=facts, outer=work.outer | {index}), changes
+    )
     constant, varying = value.as_independent(index, as_Add=False)
     return constant * Sum(varying, index, first, last)
 
@@ -126,14 +141,25 @@ def _summed(term: Expr, index: Expr, first: Expr, last: Expr, kernel: Kernel, wo
 def _expanded(kernel: Kernel, inner: Work, work: Work, changes: int) -> Iterator[Expr]:
     """A whole power of a sum of two terms, or a binomial tail, is a finite sum."""
     x, body = kernel.x, kernel.body
-    taken = {s.name for s in body.atoms(sympy.Symbol) | work.outer} | work.facts.values.keys() | {s.name for s in work.facts.integers if s.is_Symbol}
+    taken = (
+        {s.name for s in body.atoms(sympy.Symbol) | work.outer}
+        | work.facts.values.keys()
+        | {s.name for s in work.facts.integers if s.is_Symbol}
+    )
     j = symbol(next(name for name in ("j", "i", "l", *(f"j{n}" for n in range(len(taken) + 1))) if name not in taken))
     for factor in Mul.make_args(body):
         base, count = factor.as_base_exp()
         if count == 1 and finite_sum_suits(base, work) and not any(shape.has(x) for shape in base.args[:2]):
             first, count = base.args[0], base.args[0] + base.args[1] - 1
             left, right = base.args[2], 1 - base.args[2]
-        elif base.is_Add and base.has(x) and not _is_an_end(base, kernel) and inner.facts.is_integer(count) and inner.facts.nonnegative(count) and work.affords(count):
+        elif (
+            base.is_Add
+            and base.has(x)
+            and not _is_an_end(base, kernel)
+            and inner.facts.is_integer(count)
+            and inner.facts.nonnegative(count)
+            and work.affords(count)
+        ):
             first, (left, right) = S.Zero, _two_terms(base, kernel)
         else:
             continue
@@ -174,12 +200,14 @@ def _substituted(kernel: Kernel, inner: Work, work: Work, changes: int) -> Itera
         return
     x, u = kernel.x, _fresh(kernel)
     for forward, backward, rising in _changes_of_variable(kernel, u, inner):
-        ends = [_image(forward, x, end, rising == (end is kernel.high)) for end in (kernel.low, kernel.high)][:: 1 if rising else -1]
+        ends = [_image(forward, x, end, rising == (end is kernel.high)) for end in (kernel.low, kernel.high)][
+            :: 1 if rising else -1
+        ]
         body = replace(kernel.body, {x: backward}) * backward.diff(u) * (1 if rising else -1)
         facts = work.facts.between(u, *ends)
         body = _simplified(body, u, facts)
         work.log.append(Step(f"put {u.name} = {text(forward)}"))
-        yield integral(body, u, *ends, work.given(Relation(ends[1], POSITIVE, ends[0])), changes - 1)
+        yield integral(body, u, ends[0], ends[1], work.given(Relation(ends[1], POSITIVE, ends[0])), changes - 1)
 
 
 def _changes_of_variable(kernel: Kernel, u: Expr, work: Work) -> Iterator[tuple[Expr, Expr, bool]]:
@@ -193,7 +221,11 @@ def _changes_of_variable(kernel: Kernel, u: Expr, work: Work) -> Iterator[tuple[
         if not line or len(line) != 2 or count == 1 or (count.has(x) and not isinstance(node, exp)) or node in seen:
             continue
         seen.add(node)
-        if not (work.facts.positive(-line[1]) or work.facts.positive(line[1]) or work.suppose(line[1] * (-1 if line[1].could_extract_minus_sign() else 1))):
+        if not (
+            work.facts.positive(-line[1])
+            or work.facts.positive(line[1])
+            or work.suppose(line[1] * (-1 if line[1].could_extract_minus_sign() else 1))
+        ):
             continue
         rising = work.facts.positive(line[1])
         if isinstance(node, exp):
@@ -218,7 +250,9 @@ def _simplified(expr: Expr, u: Expr, facts: Facts) -> Expr:
         return expr
     expr = rebuilt(expr, [_simplified(arg, u, facts) for arg in expr.args])
     if isinstance(expr, log):
-        return Add(*(count * (1 if base is S.Exp1 else log(base)) for base, count in powers(expr.args[0], facts).items()))
+        return Add(
+            *(count * (1 if base is S.Exp1 else log(base)) for base, count in powers(expr.args[0], facts).items())
+        )
     if isinstance(expr, exp):
         return multiplied(powers(exp(sympy.expand_mul(expr.args[0], deep=False)), facts, u))
     return multiplied(powers(expr, facts, u)) if expr.is_Pow else shortest(expr) if expr.is_Add else expr

@@ -85,7 +85,9 @@ def kernel_of(integrand: Expr, x: Expr, low: Expr, high: Expr, facts: Facts) -> 
             others[base] = count
     fixed, written = Add(*exponent).as_independent(x, as_Add=True)
     level, varying = _separated(written, x, facts)
-    return Kernel(x, low, high, multiplied({**constant, S.Exp1: fixed + level}), tuple(lines), varying, others, level, written)
+    return Kernel(
+        x, low, high, multiplied({**constant, S.Exp1: fixed + level}), tuple(lines), varying, others, level, written
+    )
 
 
 def _separated(varying: Expr, x: Expr, facts: Facts) -> tuple[Expr, Expr]:
@@ -97,4 +99,6 @@ def _separated(varying: Expr, x: Expr, facts: Facts) -> tuple[Expr, Expr]:
     if terms is None:
         return S.Zero, varying
     level = terms[shift] if shift < len(terms) else S.Zero
-    return level, Add(*(shortest(c) * x ** (i - shift) for i, c in enumerate(terms) if i != shift and not facts.zero(c)))
+    return level, Add(
+        *(shortest(c) * x ** (i - shift) for i, c in enumerate(terms) if i != shift and not facts.zero(c))
+    )

@@ -31,8 +31,16 @@ def leftover(kernel: Kernel, work: Work) -> Expr:
     node = Integral(kernel.body, kernel.x, kernel.low, kernel.high)
     if not kernel.body.has(Binder, Reduction):
         _require_convergence(node, kernel, work)
-        if work.generic and not work.outer and (guess := _from_sympy(kernel, work)) is not None and _agrees(guess, node, work):
-            work.log += [Provisional(), Step(f"found by SymPy, and checked by quadrature at {_CHECKS} points", node, guess)]
+        if (
+            work.generic
+            and not work.outer
+            and (guess := _from_sympy(kernel, work)) is not None
+            and _agrees(guess, node, work)
+        ):
+            work.log += [
+                Provisional(),
+                Step(f"found by SymPy, and checked by quadrature at {_CHECKS} points", node, guess),
+            ]
             return guess
     work.log.append(Step(f"no rule fits the integral over {kernel.x.name}, so it is computed numerically"))
     as_written = changed(kernel, exponent=kernel.written)
@@ -68,7 +76,9 @@ def _from_sympy(kernel: Kernel, work: Work) -> Expr | None:
     """SymPy does well on small elementary integrands, and takes for ever on symbolic powers."""
     body = kernel.body
     interruptible = hasattr(signal, "setitimer") and threading.current_thread() is threading.main_thread()
-    symbolic_power = any(not count.is_Integer for count in [*kernel.others.values(), *(line.exponent for line in kernel.lines)])
+    symbolic_power = any(
+        not count.is_Integer for count in [*kernel.others.values(), *(line.exponent for line in kernel.lines)]
+    )
     hopeless = body.has(Special, sympy.core.function.AppliedUndef) or (kernel.rates is None or len(kernel.rates) > 2)
     if not interruptible or symbolic_power or hopeless or size(body) > 25:
         return None
@@ -84,7 +94,9 @@ def _from_sympy(kernel: Kernel, work: Work) -> Expr | None:
 
 def _agrees(guess: Expr, node: Integral, work: Work) -> bool:
     symbols = sorted(node.free_symbols, key=str)
-    facts = [p for p in work.facts.holding if not symbols_of(p).isdisjoint(symbols) and node.args[1] not in symbols_of(p)]
+    facts = [
+        p for p in work.facts.holding if not symbols_of(p).isdisjoint(symbols) and node.args[1] not in symbols_of(p)
+    ]
     witnesses = Witnesses(all_of([*facts, *(Relation(s, ANY ^ ZERO) for s in symbols)]), work.facts)
     for _ in range(_CHECKS):
         if (point := witnesses.search(9, simplest=False)) is None:

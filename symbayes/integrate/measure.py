@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from dataclasses import replace as changed
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import product
 
 import sympy
@@ -29,9 +29,10 @@ from symbayes.symbolic.logic import (
     ZERO,
     Proposition,
     Relation,
+    rewritten,
+    sign_of,
     symbols_of,
 )
-from symbayes.symbolic.logic import rewritten, sign_of
 from symbayes.symbolic.values import replace
 
 Laws = Mapping[Expr, list[Law]]  # parents come first
@@ -55,7 +56,7 @@ def pieces(laws: Laws, region: Proposition, facts: Facts) -> Iterator[Piece]:
         spread: dict[Expr, Law] = {}
         weight = S.One
         for x, law in zip(laws, choice, strict=True):
-            law = law.changed(lambda part: replace(part, points)) if points else law
+            law = law.changed(partial(replace, replacements=points)) if points else law
             weight *= law.weight
             if law.kind == "point":
                 points[x] = law.low
@@ -70,12 +71,25 @@ def pieces(laws: Laws, region: Proposition, facts: Facts) -> Iterator[Piece]:
             inside = inside.with_integer(x) if law.kind == "discrete" else inside
         continuous = {x for x, law in spread.items() if law.kind == "continuous"}
         if not continuous and any(law.kind == "class" for law in spread.values()):
-            yield Piece(points, spread, weight * indicator_of(here), [], inside)  # an unknown prior has no ranges to cut
+            yield Piece(
+                points, spread, weight * indicator_of(here), [], inside
+            )  # an unknown prior has no ranges to cut
             continue
         for cell in cells(here, inside):
             if not any(r.signs == ZERO and symbols_of(r) & continuous for r in cell):
                 cell = [r for r in cell if r.signs != NONZERO or not symbols_of(r) & continuous]
-                yield Piece(points, spread, weight, cell, inside.given(*(Relation(r.left, r.signs & NONZERO, r.right) if symbols_of(r) & continuous else r for r in cell)))
+                yield Piece(
+                    points,
+                    spread,
+                    weight,
+                    cell,
+                    inside.given(
+                        *(
+                            Relation(r.left, r.signs & NONZERO, r.right) if symbols_of(r) & continuous else r
+                            for r in cell
+                        )
+                    ),
+                )
 
 
 def at_points(region: Proposition, points: Mapping[Expr, Expr]) -> Proposition:
@@ -133,7 +147,11 @@ def integrate(laws: Laws, region: Proposition, integrand: Callable[[Piece], tupl
         own = set(piece.laws)
         if own:  # the ranges are left out: each integration brings its own
             ranges = set(piece.facts.holding)
-            body = _in_turn(body, piece.laws, changed(work.given(*(p for p in facts.holding if p not in ranges)), outer=work.outer | own))
+            body = _in_turn(
+                body,
+                piece.laws,
+                changed(work.given(*(p for p in facts.holding if p not in ranges)), outer=work.outer | own),
+            )
         terms.append(body)
     work.recall()
     return Add(*terms)
@@ -177,7 +195,13 @@ def _order(body: Expr, laws: dict[Expr, Law]) -> list[Expr]:
     known = [x for x in free if laws[x].kind != "class"]
     ties = gates(body)[0]
     nested = body.atoms(Integral, Sum)
-    return sorted(known or free, key=lambda x: (sum(r.left.has(x) and len(r.left.free_symbols & laws.keys()) > 1 for r in ties), any(n.has(x) for n in nested)))
+    return sorted(
+        known or free,
+        key=lambda x: (
+            sum(r.left.has(x) and len(r.left.free_symbols & laws.keys()) > 1 for r in ties),
+            any(n.has(x) for n in nested),
+        ),
+    )
 
 
 def _over(body: Expr, x: Expr, law: Law, work: Work) -> Expr:
@@ -185,6 +209,11 @@ def _over(body: Expr, x: Expr, law: Law, work: Work) -> Expr:
         return integral(body, x, law.low, law.high, work)
     if law.kind == "discrete":
         return summation(body, x, law.low, law.high, work)
-    terms = (term.as_independent(x, as_Add=False) for term in Add.make_args(tidy(body, work.facts) if not body.is_Add else body))
+    terms = (
+        term.as_independent(x, as_Add=False)
+        for term in Add.make_args(tidy(body, work.facts) if not body.is_Add else body)
+    )
     tag = sympy.Symbol(f"{law.family}({x.name})")
-    return Add(*(c * (Expectation(varying, x, law.low, law.high, tag) if varying.has(x) else varying) for c, varying in terms))
+    return Add(
+        *(c * (Expectation(varying, x, law.low, law.high, tag) if varying.has(x) else varying) for c, varying in terms)
+    )

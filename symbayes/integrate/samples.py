@@ -45,7 +45,9 @@ def _total(expr: Expr, symbols: Iterable[Expr], n: Expr) -> Expr:
     outside, inside = expr.as_independent(*samples, as_Add=False)
     for x in symbols:
         if inside.has(x) and (terms := polynomial_in(inside, x)):
-            return Add(*(outside * x**i * part for i, c in enumerate(terms) for part in Add.make_args(_total(c, symbols, n))))
+            return Add(
+                *(outside * x**i * part for i, c in enumerate(terms) for part in Add.make_args(_total(c, symbols, n)))
+            )
     return outside * (_total(inside, symbols, n) if inside.is_Add else total(inside))
 
 

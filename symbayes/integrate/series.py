@@ -1,6 +1,8 @@
 """Sums over a discrete parameter. An infinite one is recognised from the ratio of successive terms."""
 
+from collections.abc import Callable
 from dataclasses import replace as changed
+from typing import Any
 
 import sympy
 from sympy import Add, Expr, Mul, S, exp
@@ -26,7 +28,9 @@ def summation(term: Expr, x: Expr, low: Expr, high: Expr, work: Work) -> Expr:
             continue
         if relation.signs == NONZERO:
             rest = body * Mul(*map(gate, conditions[:number] + conditions[number + 1 :]))
-            return Add(*(summation(rest * indicator(relation.left, side), x, low, high, work) for side in (NEGATIVE, POSITIVE)))
+            return Add(
+                *(summation(rest * indicator(relation.left, side), x, low, high, work) for side in (NEGATIVE, POSITIVE))
+            )
         signs = relation.signs if root[1] == POSITIVE else flipped(relation.signs)
         down, up = (root[0],) * 2 if work.facts.is_integer(root[0]) else (sympy.floor(root[0]), -sympy.floor(-root[0]))
         lower += [] if signs & NEGATIVE else [up if signs & ZERO else down + 1]
@@ -52,14 +56,16 @@ def _hypergeometric(term: Expr, x: Expr, low: Expr, work: Work) -> Expr | None:
     ratio = _ratio(term, x, work)
     if ratio is None:
         return None
-    above, below = [], []
+    above, below = list[Expr](), list[Expr]()
     z, parts = factors(ratio)
     for base, count in parts:
         line = polynomial_in(base, x)
         if line is None or len(line) > 2:
             return None
         z *= line[-1] ** count
-        (above if count > 0 else below).extend([shortest(line[0] / line[1] + low)] * abs(count) if len(line) == 2 else [])
+        (above if count > 0 else below).extend(
+            [shortest(line[0] / line[1] + low)] * abs(count) if len(line) == 2 else []
+        )
     (below.remove if S.One in below else above.append)(S.One)
     first, z = replace(term, {x: low}), shortest(z)
     if len(above) == len(below) + 1 and not work.suppose(1 - z):
@@ -97,7 +103,7 @@ def _ratio(term: Expr, x: Expr, work: Work) -> Expr | None:
     return ratio
 
 
-_AS_GAMMAS = {
+_AS_GAMMAS: dict[Any, Callable[..., list[tuple[Expr, int]]]] = {
     sympy.gamma: lambda x: [(x, 1)],
     sympy.factorial: lambda n: [(n + 1, 1)],
     sympy.binomial: lambda n, k: [(n + 1, 1), (k + 1, -1), (n - k + 1, -1)],

@@ -27,7 +27,11 @@ class Step:
     under: Node | None = None
 
     def __repr__(self) -> str:
-        sides = [written(self.under)] if self.under else [text(side) for side in (self.left, self.right) if side is not None]
+        sides = (
+            [written(self.under)]
+            if self.under
+            else [text(side) for side in (self.left, self.right) if side is not None]
+        )
         return f"{self.reason}: {' = '.join(sides)}" if sides else self.reason
 
 
@@ -64,14 +68,20 @@ class Work:
     def suppose(self, expr: Expr, signs: int = POSITIVE) -> bool:
         """Whether `expr` has these signs, or can be taken to have them."""
         relation = Relation(expr, signs)
-        return self.facts.holds(relation) or (self.generic and self._add(relation, "the formula was derived for this case", False))
+        return self.facts.holds(relation) or (
+            self.generic and self._add(relation, "the formula was derived for this case", False)
+        )
 
     def _add(self, proposition: Proposition, reason: str, is_range: bool) -> bool:
         rest = self.facts.settle(proposition)
         if rest == FALSE or (rest != TRUE and not self.outer.isdisjoint(symbols_of(rest))):
             return False
         if rest != TRUE:
-            self.log.append(Condition(balanced(rest.difference, rest.signs) if isinstance(rest, Relation) else rest, reason, is_range))
+            self.log.append(
+                Condition(
+                    balanced(rest.difference, rest.signs) if isinstance(rest, Relation) else rest, reason, is_range
+                )
+            )
             self.facts = self.facts.given(rest)
         return True
 

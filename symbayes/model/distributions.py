@@ -143,7 +143,12 @@ FAMILIES = {
         lambda x, loc, scale: exp(-sympy.Abs(x - loc) / scale) / (2 * scale),
         _laplace_cdf,
     ),
-    "StudentT": Family({"df": "positive", "loc": "real", "scale": "positive"}, _line, _student, lambda x, df, loc, scale: tcdf(df, (x - loc) / scale)),
+    "StudentT": Family(
+        {"df": "positive", "loc": "real", "scale": "positive"},
+        _line,
+        _student,
+        lambda x, df, loc, scale: tcdf(df, (x - loc) / scale),
+    ),
     "Gamma": Family(
         {"shape": "positive", "rate": "positive"},
         _half_line,
@@ -193,7 +198,9 @@ FAMILIES = {
         lambda t, df, shift: _student(t, df, S.Zero, S.One) * nctratio(t, df, shift),
         None,
     ),
-    "Correlation": Family({"n": "pairs", "rho": "correlation"}, lambda n, rho: (-1, 1), _correlation, None, open_ends=True),
+    "Correlation": Family(
+        {"n": "pairs", "rho": "correlation"}, lambda n, rho: (-1, 1), _correlation, None, open_ends=True
+    ),
 }
 
 # Forms that take lists, tables or a formula, and that laws.py builds from the families above.

@@ -42,7 +42,9 @@ class Hypothesis:
 
     def complement(self) -> "Hypothesis":
         if not self.is_plain:
-            raise self.node.error("a hypothesis with a prior or likelihood of its own has no complement: say what to compare it with")
+            raise self.node.error(
+                "a hypothesis with a prior or likelihood of its own has no complement: say what to compare it with"
+            )
         negation = Node("negation", (self.node,), source=self.node.source, position=self.node.position)
         return Hypothesis(negation, self.region.negated())
 
@@ -67,7 +69,10 @@ def without_absolute_values(region: Proposition) -> Proposition:
     """`abs(x) < d` as `-d < x < d`, which is a region that integration can use as it stands."""
 
     def unfold(relation: Relation) -> Proposition:
-        for inner, bound, signs in ((relation.left, relation.right, relation.signs), (relation.right, relation.left, flipped(relation.signs))):
+        for inner, bound, signs in (
+            (relation.left, relation.right, relation.signs),
+            (relation.right, relation.left, flipped(relation.signs)),
+        ):
             if isinstance(inner, sympy.Pow) and inner.exp == 2 and S(bound).is_positive:
                 inner, bound = sympy.Abs(inner.base, evaluate=False), sympy.sqrt(bound)
             if isinstance(inner, sympy.Abs) and signs not in (ZERO, NONZERO):
@@ -87,9 +92,13 @@ def cells(region: Proposition, facts: Facts) -> Iterator[list[Relation]]:
     elif region != FALSE:
         first = next(relations(region))
         for case in (first, first.negated()):
-            rest = rewritten(region, lambda r, case=case: TRUE if r == case else FALSE if r == case.negated() else r)  # type: ignore[misc]
+            rest = _supposing(region, case)
             if rest != FALSE:
                 yield from ([case, *cell] for cell in cells(rest, facts.given(case)))
+
+
+def _supposing(region: Proposition, case: Relation) -> Proposition:
+    return rewritten(region, lambda r: TRUE if r == case else FALSE if r == case.negated() else r)
 
 
 def equations(region: Proposition) -> tuple[list[Relation], Proposition]:

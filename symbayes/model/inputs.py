@@ -23,7 +23,9 @@ def as_text(item: Any) -> str:
     if isinstance(item, list | tuple):
         return "; ".join(map(as_text, item))
     if isinstance(item, bool):
-        raise InputError("this is already True or False: Python or SymPy compared the two sides. Write it as text, or with sympy.Eq.")
+        raise InputError(
+            "this is already True or False: Python or SymPy compared the two sides. Write it as text, or with sympy.Eq."
+        )
     if not isinstance(item, sympy.Basic):
         raise InputError(f"text or a SymPy object is needed, not {type(item).__name__}")
     for atom in item.atoms(sympy.Symbol):
@@ -40,7 +42,9 @@ def tree(item: Any, place: str) -> Node:
 def trees(item: Any, place: str) -> tuple[Node, ...]:
     """The statements of a part that may be left out."""
     with located(place):
-        return () if item is None else tuple(statement for part in parse(as_text(item)) for statement in part.statements())
+        return (
+            () if item is None else tuple(statement for part in parse(as_text(item)) for statement in part.statements())
+        )
 
 
 def own_symbols(*items: Any) -> dict[str, sympy.Symbol]:

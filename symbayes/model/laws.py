@@ -51,7 +51,9 @@ class Law:
 
     @property
     def free_symbols(self) -> set[Expr]:
-        return {s for part in (self.low, self.high, self.density, self.weight, *self.arguments) for s in part.free_symbols}
+        return {
+            s for part in (self.low, self.high, self.density, self.weight, *self.arguments) for s in part.free_symbols
+        }
 
     def support(self, x: Expr) -> list[Relation]:
         signs = POSITIVE if self.family in FAMILIES and FAMILIES[self.family].open_ends else NONNEGATIVE
@@ -80,8 +82,12 @@ def named(name: str, x: Expr, args: list[Expr]) -> Distribution:
         result.conditions += [Condition(r, f"the {argument} of {shown} must be {words}") for r in relations(value)]
         result.integers += [value] * (kind in ("count", "pairs"))
         for part in sorted(value.atoms(sympy.Pow), key=str):
-            signs = (NONNEGATIVE if part.exp.is_Rational and part.exp.q > 1 else ANY) & (NONZERO if part.exp.is_negative else ANY)
-            result.conditions += [Condition(Relation(part.base, signs), f"{text(part)} must be real and finite")] * (signs != ANY and not part.is_number)
+            signs = (NONNEGATIVE if part.exp.is_Rational and part.exp.q > 1 else ANY) & (
+                NONZERO if part.exp.is_negative else ANY
+            )
+            result.conditions += [Condition(Relation(part.base, signs), f"{text(part)} must be real and finite")] * (
+                signs != ANY and not part.is_number
+            )
     if name == "Uniform":
         result.conditions.append(Condition(compare(low, "<", high), f"{shown} needs lo < hi"))
     return result
@@ -94,12 +100,19 @@ def distribution(node: Node, x: Expr, reader: Reads, masses: int = POSITIVE) -> 
         raise node.error(f"a distribution is needed here, such as Beta(1, 1).{hint}")
     name = node.text
     if name not in NAMES:
-        raise node.error(f"{name} is not a known distribution.{suggestion(name, NAMES) or ' Write others as Density(formula, lo, hi).'}")
+        raise node.error(
+            f"{name} is not a known "
+            f"distribution.{suggestion(name, NAMES) or ' Write others as Density(formula, lo, hi).'}"
+        )
     if name in ("Multinomial", "Dirichlet"):
         raise node.error(f"{name} needs a list on the left, as in [x1, x2, x3] ~ {name}(...)")
     if name in ("Discrete", "Weights", "Mixture"):
         return _table(node, x, reader, masses)
-    wanted = FAMILIES[name].arguments if name in FAMILIES else {"Density": ["formula", "lo", "hi"], "Any": []}.get(name, ["centre"])
+    wanted = (
+        FAMILIES[name].arguments
+        if name in FAMILIES
+        else {"Density": ["formula", "lo", "hi"], "Any": []}.get(name, ["centre"])
+    )
     if len(node.children) != len(wanted):
         raise node.error(f"write {name}({', '.join(wanted)})")
     args = [reader.expression(child) for child in node.children]
@@ -129,7 +142,10 @@ def _table(node: Node, x: Expr, reader: Reads, signs: int) -> Distribution:
             points.append((part.laws[0].low, key))
         share = mass / total if node.text == "Weights" else mass
         result.laws += [replace(law, weight=law.weight * share) for law in part.laws]
-        result.conditions += [*part.conditions, Condition(Relation(mass, signs), f"the mass {mass if mass.is_Atom else text(mass)} must be positive")]
+        result.conditions += [
+            *part.conditions,
+            Condition(Relation(mass, signs), f"the mass {mass if mass.is_Atom else text(mass)} must be positive"),
+        ]
         result.integers += part.integers
     seen = set()
     for value, key in points:
@@ -162,7 +178,11 @@ def law_cdf(law: Law, x: Expr) -> Expr:
         value = S.Zero if inside == law.low and law.kind != "discrete" else formula(inside, *law.arguments)
     else:
         value = Integral(FAMILIES[law.family].density(_DRAWN, *law.arguments), _DRAWN, law.low, inside)
-    return value if law.low == -oo else value * indicator(x - law.low, POSITIVE if law.kind == "continuous" else NONNEGATIVE)
+    return (
+        value
+        if law.low == -oo
+        else value * indicator(x - law.low, POSITIVE if law.kind == "continuous" else NONNEGATIVE)
+    )
 
 
 def class_members(law: Law, x: Expr, reach: Expr) -> list[Law]:

@@ -48,11 +48,13 @@ def read_likelihood(statements: tuple[Node, ...], reader: Reader) -> Likelihood:
                 raise statement.error("a likelihood is a statement such as k ~ Binomial(n, theta), or a formula")
             formula = reader.expression(statement)
             result.density *= formula
-            result.ranges.append(Condition(compare(formula, ">="), f"the likelihood {text(formula)} must be non-negative"))
+            result.ranges.append(
+                Condition(compare(formula, ">="), f"the likelihood {text(formula)} must be non-negative")
+            )
         elif statement.children[0].kind == "list":
-            _multinomial(*statement.children, reader, result)
+            _multinomial(statement.children[0], statement.children[1], reader, result)
         else:
-            _single(*statement.children, reader, result)
+            _single(statement.children[0], statement.children[1], reader, result)
     return result
 
 
@@ -72,8 +74,14 @@ def _single(left: Node, right: Node, reader: Reader, result: Likelihood) -> None
     result.ranges += found.conditions
     result.integers += found.integers + [x] * all(law.kind == "discrete" for law in found.laws)
     shared = set.intersection(*(set(law.support(x)) for law in found.laws))
-    result.support += [Condition(r, f"{right.text} gives no such {x}: it needs {text(r)}") for r in found.laws[0].support(x) if r in shared]
-    density = sympy.Add(*(law.weight * _density(law, x) * indicator_of(all_of(set(law.support(x)) - shared)) for law in found.laws))
+    result.support += [
+        Condition(r, f"{right.text} gives no such {x}: it needs {text(r)}")
+        for r in found.laws[0].support(x)
+        if r in shared
+    ]
+    density = sympy.Add(
+        *(law.weight * _density(law, x) * indicator_of(all_of(set(law.support(x)) - shared)) for law in found.laws)
+    )
     if left.kind == "sample":
         first, length = map(reader.expression, left.children)
         if first != 1:
@@ -89,13 +97,18 @@ def _single(left: Node, right: Node, reader: Reader, result: Likelihood) -> None
 
 def _density(law: Law, x: Expr) -> Expr:
     t = sympy.Dummy(x.name, real=True)
-    return law.density / (Integral(law.density.xreplace({x: t}), t, law.low, law.high) if law.family == "Density" else 1)
+    return law.density / (
+        Integral(law.density.xreplace({x: t}), t, law.low, law.high) if law.family == "Density" else 1
+    )
 
 
 def _multinomial(left: Node, right: Node, reader: Reader, result: Likelihood) -> None:
     if right.text != "Multinomial" or [child.kind == "list" for child in right.children] != [False, True]:
         raise right.error("a list of counts needs Multinomial(n, [p1, p2, ...])")
-    n, chances = reader.expression(right.children[0]), [reader.expression(child) for child in right.children[1].children]
+    n, chances = (
+        reader.expression(right.children[0]),
+        [reader.expression(child) for child in right.children[1].children],
+    )
     if len(chances) != len(left.children):
         raise right.error(f"there are {len(left.children)} counts but {len(chances)} probabilities")
     counts = []
@@ -109,4 +122,6 @@ def _multinomial(left: Node, right: Node, reader: Reader, result: Likelihood) ->
     result.density *= call(sympy.factorial, n)
     result.integers += [*counts, n]
     result.support.append(Condition(compare(sympy.Add(*counts), "=", n), f"the counts must sum to {text(n)}"))
-    result.ranges.append(Condition(compare(sympy.Add(*chances), "=", 1), "the probabilities of Multinomial must sum to one"))
+    result.ranges.append(
+        Condition(compare(sympy.Add(*chances), "=", 1), "the probabilities of Multinomial must sum to one")
+    )

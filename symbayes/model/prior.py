@@ -62,7 +62,9 @@ class Prior:
         try:
             self.needed_by(set(self.draws))
         except CycleError as error:
-            raise InputError(f"the priors depend on each other in a circle: {' -> '.join(map(str, error.args[1]))}") from None
+            raise InputError(
+                f"the priors depend on each other in a circle: {' -> '.join(map(str, error.args[1]))}"
+            ) from None
         return self
 
 
@@ -91,7 +93,9 @@ def _fixed(statement: Node, reader: Reader, statements: tuple[Node, ...]) -> Dra
         return None
     if any(other.kind == "draw" and statement.children[0].text in other.children[0].names() for other in statements):
         raise statement.error(f"{statement.children[0].text} has both a prior and a fixed value")
-    return Draw(statement, (reader.symbol(statement.children[0]),), (point(reader.expression(statement.children[1])),), ())
+    return Draw(
+        statement, (reader.symbol(statement.children[0]),), (point(reader.expression(statement.children[1])),), ()
+    )
 
 
 def _draw(statement: Node, reader: Reader) -> Draw:
@@ -104,7 +108,10 @@ def _draw(statement: Node, reader: Reader) -> Draw:
         raise right.error("a list of parameters needs Dirichlet([a1, a2, ...])")
     shapes = tuple(reader.expression(child) for child in right.children[0].children)
     if len(shapes) != len(left.children) or len(shapes) < 2:
-        raise right.error(f"Dirichlet needs one shape for each of at least two parameters; here are {len(shapes)} for {len(left.children)}")
+        raise right.error(
+            f"Dirichlet needs one shape for each of at least two parameters; here are {len(shapes)} for "
+            f"{len(left.children)}"
+        )
     conditions = tuple(Condition(compare(a, ">"), "the shapes of Dirichlet must be positive") for a in shapes)
     return Draw(statement, tuple(map(reader.symbol, left.children)), (), conditions, shapes=shapes)
 

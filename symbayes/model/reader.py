@@ -102,7 +102,9 @@ class Reader:
         if node.kind == "sum":
             return sympy.Add(args[0], *(-x if op == "-" else x for op, x in zip(node.operators, args[1:], strict=True)))
         if node.kind == "product":
-            return sympy.Mul(args[0], *(1 / x if op == "/" else x for op, x in zip(node.operators, args[1:], strict=True)))
+            return sympy.Mul(
+                args[0], *(1 / x if op == "/" else x for op, x in zip(node.operators, args[1:], strict=True))
+            )
         if node.kind == "sign":
             return -args[0] if node.operators[0] == "-" else args[0]
         if node.kind == "power":
@@ -154,7 +156,13 @@ class Reader:
         if node.kind == "member":
             return self._member(*node.children)
         if node.kind not in LOGICAL:
-            what = "a prior" if node.kind == "draw" else f"{node.text}, which is not a hypothesis or a definition" if node.kind == "name" else "a value"
+            what = (
+                "a prior"
+                if node.kind == "draw"
+                else f"{node.text}, which is not a hypothesis or a definition"
+                if node.kind == "name"
+                else "a value"
+            )
             raise node.error(f"a statement that can be true or false is needed here, such as x < 1, not {what}")
         parts = [self.proposition(child) for child in node.children]
         if node.kind == "negation":
@@ -178,7 +186,9 @@ class Reader:
         if where.kind == "set":
             return any_of([self.relation(element, "=", child) for child in where.children])
         if where.kind != "name":
-            raise where.error("after 'in' comes a set such as {0, 1/2}, or a set's name. Write an interval as a <= x <= b.")
+            raise where.error(
+                "after 'in' comes a set such as {0, 1/2}, or a set's name. Write an interval as a <= x <= b."
+            )
         self._note(where, "a set")
         return compare(fn.membership(where.text, self.expression(element)), ">")
 
@@ -210,9 +220,17 @@ def indicator_of(proposition: Proposition) -> Expr:
 
 
 def _check_size(node: Node, base: Expr, exponent: Expr) -> None:
-    if base.is_number and exponent.is_number and base.is_finite is not False and exponent.is_finite is not False and base not in (0, 1, -1):
+    if (
+        base.is_number
+        and exponent.is_number
+        and base.is_finite is not False
+        and exponent.is_finite is not False
+        and base not in (0, 1, -1)
+    ):
         size = abs(exponent.evalf(15))
-        if size > 1e30 or (size > 1e3 and size * abs(sympy.log(abs(base)).evalf(15)) > MAX_CONSTANT_DIGITS * math.log(10)):
+        if size > 1e30 or (
+            size > 1e3 and size * abs(sympy.log(abs(base)).evalf(15)) > MAX_CONSTANT_DIGITS * math.log(10)
+        ):
             raise node.error(f"this number has more than {MAX_CONSTANT_DIGITS:,} digits")
 
 

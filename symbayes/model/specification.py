@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import sympy
@@ -30,7 +30,7 @@ from symbayes.symbolic.logic import (
     symbols_of,
 )
 from symbayes.symbolic.text import shown, text
-from symbayes.symbolic.values import Values, entries, flatten, free_samples, substitute
+from symbayes.symbolic.values import Values, entries, flatten, free_samples, replaced, substitute
 from symbayes.syntax import Node
 
 Loss = Node | Mapping[Node, Node]  # a formula, or one for each of some hypotheses
@@ -112,7 +112,10 @@ class Setting:
         values = dict(values)
         if "table" in values and "rows" in self.specification.lists:
             values |= _margins(values["table"])
-        likelihoods: list[Likelihood] = [self.likelihood, *filter(None, (h.likelihood for h in (*hypotheses, *self.named.values())))]
+        likelihoods: list[Likelihood] = [
+            self.likelihood,
+            *filter(None, (h.likelihood for h in (*hypotheses, *self.named.values()))),
+        ]
         for x, length in (item for likelihood in likelihoods for item in likelihood.lengths.items()):
             if x.name in values:
                 values[x.name] = listed = values[x.name] if isinstance(values[x.name], tuple) else (values[x.name],)
@@ -128,9 +131,16 @@ class Setting:
 
 
 def _margins(table: Any) -> dict[str, Any]:
-    if not isinstance(table, tuple) or len({len(row) if isinstance(row, tuple) else 0 for row in table}) > 1 or min(len(table), len(flatten(table[0]))) < 2:
+    if (
+        not isinstance(table, tuple)
+        or len({len(row) if isinstance(row, tuple) else 0 for row in table}) > 1
+        or min(len(table), len(flatten(table[0]))) < 2
+    ):
         raise InputError("table must have two or more rows of the same length, two or more, as in [[10, 5], [3, 12]]")
-    return {"rows": tuple(sympy.Add(*flatten(row)) for row in table), "columns": tuple(sympy.Add(*flatten(column)) for column in zip(*table, strict=True))}
+    return {
+        "rows": tuple(sympy.Add(*flatten(row)) for row in table),
+        "columns": tuple(sympy.Add(*flatten(column)) for column in zip(*table, strict=True)),
+    }
 
 
 def at_values(proposition: Proposition, values: Values) -> Proposition:
@@ -139,11 +149,8 @@ def at_values(proposition: Proposition, values: Values) -> Proposition:
     rows = entries(lists, values) if free_samples(lists) else None
     if rows is None:
         return mapped(proposition, lambda side: substitute(side, values))
-    return all_of(mapped(proposition, lambda side, row=row: substitute(_reduced(side, values), {**values, **row})) for row in rows)  # type: ignore[misc]
-
-
-def _reduced(side: Any, values: Values) -> Expr:
-    return S(side).xreplace({r: substitute(r, values) for r in S(side).atoms(Reduction)})
+    reduced = replaced(proposition, {node: substitute(node, values) for node in lists.atoms(Reduction)})
+    return all_of(mapped(reduced, partial(substitute, values={**values, **row})) for row in rows)
 
 
 def enforce(conditions: Iterable[Condition], integers: Iterable[Expr], values: Values) -> list[Condition]:
@@ -155,7 +162,9 @@ def enforce(conditions: Iterable[Condition], integers: Iterable[Expr], values: V
                 raise InputError(f"{text(expr)} is a count, so it must be an integer, not {shown(value)}")
     still_open, nothing_known = [], Facts()
     for condition in conditions:
-        rest = settled(at_values(condition.holds, values), lambda x: nothing_known.sign(x) if not S(x).free_symbols else ANY)
+        rest = settled(
+            at_values(condition.holds, values), lambda x: nothing_known.sign(x) if not S(x).free_symbols else ANY
+        )
         if rest == FALSE:
             raise Undefined(condition.reason + given(symbols_of(condition.holds), values))
         if rest != TRUE:

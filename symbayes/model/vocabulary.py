@@ -48,12 +48,26 @@ FUNCTIONS: dict[str, Builtin] = {
     "binomial": _builtin(sympy.binomial, 2, lambda n, k: _positive(n + 1)),
     "Phi": _builtin(fn.Phi, 1),
     "tcdf": _builtin(fn.tcdf, 2, lambda df, x: _positive(df)),
-    "betainc": _builtin(fn.betainc, 3, lambda a, b, x: all_of([_positive(a, b), compare(x, ">="), compare(x, "<=", 1)])),
+    "betainc": _builtin(
+        fn.betainc, 3, lambda a, b, x: all_of([_positive(a, b), compare(x, ">="), compare(x, "<=", 1)])
+    ),
     "gammap": _builtin(fn.gammap, 2, lambda a, x: all_of([_positive(a), compare(x, ">=")])),
     "gammaq": _builtin(fn.gammaq, 2, lambda a, x: all_of([_positive(a), compare(x, ">=")])),
     "hyp1f1": _builtin(fn.hyp1f1, 3, lambda a, b, z: _positive(b)),
-    "hyp2f1": _builtin(fn.hyp2f1, 4, lambda a, b, c, z: all_of([_positive(c), any_of([_positive(1 - z), all_of([compare(z, "=", 1), _positive(c - a - b)])])])),
-    "hyp3f2": _builtin(fn.hyp3f2, 6, lambda a, b, c, d, e, z: all_of([_positive(d, e), any_of([_positive(1 - z), all_of([compare(z, "=", 1), _positive(d + e - a - b - c)])])])),
+    "hyp2f1": _builtin(
+        fn.hyp2f1,
+        4,
+        lambda a, b, c, z: all_of(
+            [_positive(c), any_of([_positive(1 - z), all_of([compare(z, "=", 1), _positive(c - a - b)])])]
+        ),
+    ),
+    "hyp3f2": _builtin(
+        fn.hyp3f2,
+        6,
+        lambda a, b, c, d, e, z: all_of(
+            [_positive(d, e), any_of([_positive(1 - z), all_of([compare(z, "=", 1), _positive(d + e - a - b - c)])])]
+        ),
+    ),
     "hyperu": _builtin(fn.hyperu, 3, lambda a, b, z: _positive(z)),
     "besselk": _builtin(fn.besselk, 2, lambda order, z: _positive(z)),
     "pcfd": _builtin(fn.pcfd, 2),
@@ -96,12 +110,54 @@ _FAMILIAR = {
     **dict.fromkeys(["len", "length"], "count(x)"),
     **dict.fromkeys(["Pr", "prob", "Prob"], "prior(H) or posterior(H)"),
     **dict.fromkeys(["BF10", "BF01", "BF_10", "BF_01", "bayes_factor"], "BF(H, K)"),
-    **{"arctan": "atan(x)", "log1p": "log(1 + x)", "expm1": "exp(x) - 1", "lg": "log10(x)", "cbrt": "x^(1/3)"},
-    **{"round": "x ≈ 1.23", "odds": "prior_odds(H) or posterior_odds(H)", "ceiling": "ceil(x)"},
+    "arctan": "atan(x)",
+    "log1p": "log(1 + x)",
+    "expm1": "exp(x) - 1",
+    "lg": "log10(x)",
+    "cbrt": "x^(1/3)",
+    "round": "x ≈ 1.23",
+    "odds": "prior_odds(H) or posterior_odds(H)",
+    "ceiling": "ceil(x)",
     **dict.fromkeys(
-        "asin acos arcsin arccos asinh acosh cot sec csc sign sgn var sd std median mod digamma polygamma zeta qnorm "
-        "probit erfinv erfi diff besseli besselj hyper uppergamma lowergamma gammainc Piecewise Heaviside Derivative "
-        "DiracDelta LambertW re im".split(),
+        [
+            "asin",
+            "acos",
+            "arcsin",
+            "arccos",
+            "asinh",
+            "acosh",
+            "cot",
+            "sec",
+            "csc",
+            "sign",
+            "sgn",
+            "var",
+            "sd",
+            "std",
+            "median",
+            "mod",
+            "digamma",
+            "polygamma",
+            "zeta",
+            "qnorm",
+            "probit",
+            "erfinv",
+            "erfi",
+            "diff",
+            "besseli",
+            "besselj",
+            "hyper",
+            "uppergamma",
+            "lowergamma",
+            "gammainc",
+            "Piecewise",
+            "Heaviside",
+            "Derivative",
+            "DiracDelta",
+            "LambertW",
+            "re",
+            "im",
+        ],
         "",
     ),
 }
@@ -111,11 +167,19 @@ def slip(name: str, distributions: tuple[str, ...]) -> str | None:
     """Why a called name cannot be taken for an arbitrary function, if it cannot."""
     if name in _FAMILIAR:
         return f"{name} is not built in." + (f" Write {_FAMILIAR[name]}." if _FAMILIAR[name] else "")
-    known = {word.lower(): word for word in (*distributions, *FUNCTIONS, *SHORTHANDS, *FORMS, *QUANTITIES) if len(word) > 1}
+    known = {
+        word.lower(): word for word in (*distributions, *FUNCTIONS, *SHORTHANDS, *FORMS, *QUANTITIES) if len(word) > 1
+    }
     if name in distributions and known[name.lower()] == name:
         return f"{name} is a distribution: it stands after ~, or inside cdf(..., x)."
     if name == "phi":
         return None
-    close = [name.lower()] if name.lower() in known else get_close_matches(name.lower(), known, 1, 0.75) if len(name) > 2 else []
+    close = (
+        [name.lower()]
+        if name.lower() in known
+        else get_close_matches(name.lower(), known, 1, 0.75)
+        if len(name) > 2
+        else []
+    )
     close += [word for word in known if len(word) > 2 and sorted(word) == sorted(name.lower())]
     return f"{name} is not built in. Did you mean {known[close[0]]}?" if close else None

@@ -25,9 +25,7 @@ _MOST_TERMS = 2_000_000
 
 def signs_of(ball: Any) -> int:
     """The signs that the number in the ball can have."""
-    return (
-        ANY ^ (NEGATIVE if ball >= 0 else 0) ^ (POSITIVE if ball <= 0 else 0) ^ (ZERO if ball > 0 or ball < 0 else 0)
-    )
+    return ANY ^ (NEGATIVE if ball >= 0 else 0) ^ (POSITIVE if ball <= 0 else 0) ^ (ZERO if ball > 0 or ball < 0 else 0)
 
 
 class Balls(Arithmetic):
@@ -70,7 +68,8 @@ class Balls(Arithmetic):
                 return arb(0, (base.abs_upper() ** whole).upper())
         return arb(base) ** exponent
 
-    raised = do_pow
+    def raised(self, base: Any, constant: Any) -> Any:
+        return self.do_pow(base, constant)
 
     def do_abs(self, x: Any) -> Any:
         return abs(x)

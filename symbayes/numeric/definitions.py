@@ -46,14 +46,19 @@ def definitions() -> dict[str, list[Definition]]:
             define((a, b, c, z), beta_mean((1 - z * t) ** -a, b, c - b), b, c - b, 1 - z),
             define((a, b, c, z), beta_mean((1 - z * t) ** -b, a, c - a), a, c - a, 1 - z),
         ],
-        "hyp3f2_at_one": [define((c, a, z, b), (z - 1) * beta(z - 1, c - z + 1) * ordered / beta(a, b - a), a, b - a, z - 1, c - z + 1)],
+        "hyp3f2_at_one": [
+            define(
+                (c, a, z, b), (z - 1) * beta(z - 1, c - z + 1) * ordered / beta(a, b - a), a, b - a, z - 1, c - z + 1
+            )
+        ],
         "hyperu": [define((a, b, z), half_line(exp(-z * t) * t ** (a - 1) * (1 + t) ** (b - a - 1)) / gamma(a), a, z)],
         "besselk": [define((a, z), half_line(t ** (a - 1) * exp(-z * (t + 1 / t) / 2)) / 2, z)],
         "pcfd": [define((a, z), half_line(t ** (-a - 1) * exp(-(t**2) / 2 - z * t - z**2 / 4)) / gamma(-a), -a)],
         "voigt": [
             define(
                 (z, a, b),
-                half_line(exp(-(z**2) / (2 * (a**2 + b**2 * t)) - 1 / (2 * t)) / sqrt((a**2 + b**2 * t) * t**3)) / (2 * pi),
+                half_line(exp(-(z**2) / (2 * (a**2 + b**2 * t)) - 1 / (2 * t)) / sqrt((a**2 + b**2 * t) * t**3))
+                / (2 * pi),
                 a,
                 b,
             )

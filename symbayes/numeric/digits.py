@@ -28,7 +28,11 @@ class Digits:
 
 def balls(expr: Expr, env: Env, bits: int, arithmetic: Balls) -> Iterator[arb]:
     """Ever tighter balls around the value. The caller works with each at the precision that made it."""
-    ceiling = 3 * bits + 200 if expr.has(Binder) else 8 * bits + (3000 if expr.has(Special, gamma, beta, binomial, factorial, erf, erfc) else 40_000)
+    ceiling = (
+        3 * bits + 200
+        if expr.has(Binder)
+        else 8 * bits + (3000 if expr.has(Special, gamma, beta, binomial, factorial, erf, erfc) else 40_000)
+    )
     if expr.has(Supremum):  # a few fixed precisions, whose searches can be shared
         bits = 64 + 20 * max(0, (bits - 64) // 20)
         ceiling = bits + 60
@@ -52,20 +56,25 @@ def digits(expr: Expr, env: Env, count: int) -> Digits:
             break
         if not tried_exact and (number := rational(expr, env)) is not None:
             with ctx.workprec(4 * count + 2 * number.height_bits() + 64):
-                return _digits(arb(number), count, True, nudge=1 + arb(2) ** (16 - ctx.prec))  # a tie rounds away from zero
+                return _digits(
+                    arb(number), count, True, nudge=1 + arb(2) ** (16 - ctx.prec)
+                )  # a tie rounds away from zero
         tried_exact, precision = True, ctx.prec
     else:
         if not ball.is_finite():
             raise Undefined("the formula has no real value there")
         with ctx.workprec(precision):
             return _digits(ball, count, arithmetic.certified)
-    value, log_text, inverse = (*texts, "-Infinity" if ball.is_zero() else None, "Infinity" if ball.is_zero() else "")[:3]
+    value, log_text, inverse = (*texts, "-Infinity" if ball.is_zero() else None, "Infinity" if ball.is_zero() else "")[
+        :3
+    ]
     return Digits(value or "", log_text, inverse or "", arithmetic.certified)
 
 
 def _digits(ball: arb, count: int, certified: bool, nudge: arb | int = 1) -> Digits:
     if not ball > 0:
-        return Digits(_as_many(ball * nudge, count), *(("-Infinity", "Infinity") if ball.is_zero() else (None, "")), certified)
+        log, inverse = ("-Infinity", "Infinity") if ball.is_zero() else (None, "")
+        return Digits(_as_many(ball * nudge, count), log, inverse, certified)
     return Digits(_as_many(ball * nudge, count), _as_many(ball.log(), count), _as_many(nudge / ball, count), certified)
 
 
@@ -84,7 +93,9 @@ def rounded(ball: arb, count: int) -> str | None:
         return "0"
     if not ball.is_finite() or ball.contains(0):
         return None
-    middle, radius, exponent = ball.mid_rad_10exp(count + 10 + max(0, min(ball.rel_accuracy_bits(), ctx.prec) // 3 - count))
+    middle, radius, exponent = ball.mid_rad_10exp(
+        count + 10 + max(0, min(ball.rel_accuracy_bits(), ctx.prec) // 3 - count)
+    )
     ends = {_round(abs(middle) + sign * radius, count) for sign in (-1, 1)}
     if len(ends) > 1:
         return None

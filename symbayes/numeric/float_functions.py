@@ -61,7 +61,12 @@ def _log_nctratio(t: Any, df: Any, shift: Any) -> Any:
         grown = np.expm1(np.minimum(u, 50))
         fall = np.asarray(k)[..., None] * (u - grown) - curve[..., None] * grown * grown / 2
         miss = t * peak - shift
-        return k * np.log(peak) - df * (peak - 1) * (peak + 1) / 2 - miss * miss / 2 + np.log(width * (np.exp(fall) @ _SLOPES))
+        return (
+            k * np.log(peak)
+            - df * (peak - 1) * (peak + 1) / 2
+            - miss * miss / 2
+            + np.log(width * (np.exp(fall) @ _SLOPES))
+        )
 
     return part(np.asarray(shift, dtype=float)) - part(np.zeros(()))
 
@@ -99,7 +104,9 @@ ARRAY: dict[str, Any] = _ELEMENTARY | {
     "log_betainc": lambda a, b, x: _checked(special.betainc(a, b, x)),
     "log_gammap": lambda a, x: _checked(special.gammainc(a, x)),
     "log_gammaq": lambda a, x: _checked(special.gammaincc(a, x)),
-    "log_hyp1f1": lambda a, b, z: _checked(special.hyp1f1(a, b, np.where((a > 0) & (b > a) & (b < 1e4) & (abs(z) < 600), z, np.nan))),
+    "log_hyp1f1": lambda a, b, z: _checked(
+        special.hyp1f1(a, b, np.where((a > 0) & (b > a) & (b < 1e4) & (abs(z) < 600), z, np.nan))
+    ),
     "log_hyp2f1": lambda a, b, c, z: np.log(special.hyp2f1(a, b, c, np.where(_series_is_safe(a, b, c, z), z, np.nan))),
     "log_besselk": lambda order, z: _checked(special.kve(order, z)) - z,
     "log_voigt": lambda x, sd, scale: _checked(special.voigt_profile(x, sd, scale)),
@@ -124,7 +131,9 @@ SCALAR: dict[str, Any] = ARRAY | {
     "log_beta": cython_special.betaln,
     "log_phi": cython_special.log_ndtr,
     "log_betainc": _scalar(cython_special.betainc),
-    "log_hyp2f1": lambda a, b, c, z: math.log(cython_special.hyp2f1(a, b, c, z)) if _series_is_safe(a, b, c, z) else math.nan,
+    "log_hyp2f1": lambda a, b, c, z: (
+        math.log(cython_special.hyp2f1(a, b, c, z)) if _series_is_safe(a, b, c, z) else math.nan
+    ),
     "log_on_grid": float_quadrature.log_on_grid_once,
 }
 EXTENDED: dict[str, Any] = _ELEMENTARY | {

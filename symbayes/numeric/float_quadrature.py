@@ -46,8 +46,14 @@ def on_the_line(node: Binder, u: Symbol) -> tuple[Expr, bool]:
     if low.is_infinite and high.is_infinite:
         return replace(body, {x: u}), False
     if low.is_infinite or high.is_infinite:
-        exponents = (term for f in sympy.Mul.make_args(body) if isinstance(f, exp) for term in sympy.Add.make_args(f.args[0]))
-        scales = [-2 * term * x for term in exponents if low == 0 and not (term * x).has(x) and term.could_extract_minus_sign()]
+        exponents = (
+            term for f in sympy.Mul.make_args(body) if isinstance(f, exp) for term in sympy.Add.make_args(f.args[0])
+        )
+        scales = [
+            -2 * term * x
+            for term in exponents
+            if low == 0 and not (term * x).has(x) and term.could_extract_minus_sign()
+        ]
         step = (scales[0] if scales else 1) * exp(u)
         return replace(body, {x: high - step if low.is_infinite else low + step}) * step, bool(scales)
     near, far = 1 / (1 + exp(u)), 1 / (1 + exp(-u))
@@ -58,7 +64,11 @@ def on_the_line(node: Binder, u: Symbol) -> tuple[Expr, bool]:
             return expr
         if expr.is_polynomial(x) and not expr.diff(x).has(x):
             return replace(expr, {x: low}) * near + replace(expr, {x: high}) * far
-        return expr.func(*map(put, expr.args)) if isinstance(expr, Binder) else rebuilt(expr, [put(arg) for arg in expr.args])
+        return (
+            expr.func(*map(put, expr.args))
+            if isinstance(expr, Binder)
+            else rebuilt(expr, [put(arg) for arg in expr.args])
+        )
 
     return put(body) * (high - low) * near * far, False
 
@@ -71,7 +81,9 @@ def _by_rows(method: Callable[..., Any], nodes: int, *parameters: Any) -> Any:
     with np.errstate(all="ignore"):
         for start in range(0, result.shape[1], step):
             checkpoint()
-            result[0, start : start + step], result[1, start : start + step] = method(*(c[start : start + step] if np.ndim(c) else c for c in columns))
+            result[0, start : start + step], result[1, start : start + step] = method(
+                *(c[start : start + step] if np.ndim(c) else c for c in columns)
+            )
     return result.reshape((2, *shape))
 
 
@@ -152,7 +164,9 @@ def log_series(term: Integrand, rounding: Integrand | None, first: Any, last: An
         logs = np.atleast_2d(np.where(j <= last, term(np.minimum(j, last), *columns), -np.inf))
         top = logs.max(axis=1)
         terms = np.exp(logs - top[:, None])
-        return np.log(terms.sum(axis=1)) + top, 0 if rounding is None else _mean(rounding(np.minimum(j, last), *columns), terms)
+        return np.log(terms.sum(axis=1)) + top, 0 if rounding is None else _mean(
+            rounding(np.minimum(j, last), *columns), terms
+        )
 
     longest = np.max(last - first) + 1
     return _by_rows(block, int(longest), first, last, *parameters) if 1 <= longest <= _MOST_TERMS else (math.nan, 0)

@@ -41,7 +41,9 @@ class Piece:
                 growth.append(power * sympy.log(base))
             else:
                 rest.append(factor)
-        return compiled(_without_cancellation(sympy.Mul(exp(sympy.Add(*growth), evaluate=False), *rest, evaluate=False)))
+        return compiled(
+            _without_cancellation(sympy.Mul(exp(sympy.Add(*growth), evaluate=False), *rest, evaluate=False))
+        )
 
     @cached_property
     def plain(self) -> Op:
@@ -59,7 +61,11 @@ class Piece:
                 exponent.append(power * U if base == W else power)
             elif _elementary(factor) and not (power.is_Integer and abs(power) < 5):
                 squared = power.is_even  # the base itself may be negative
-                exponent.append(power / 2 * sympy.log(base**2, evaluate=False) if squared else power * sympy.log(base, evaluate=False))
+                exponent.append(
+                    power / 2 * sympy.log(base**2, evaluate=False)
+                    if squared
+                    else power * sympy.log(base, evaluate=False)
+                )
             else:
                 rest.append(factor)
         return compiled(_in_u(sympy.Add(*exponent))), compiled(_in_u(sympy.Mul(*rest)))
@@ -78,7 +84,8 @@ def pieces(node: Binder, measure: bool) -> tuple[Piece, ...]:
         maps = [(low + (high - low) * W, (high - low) * W), (high - (high - low) * W, (high - low) * W)]
     end = S.One if low.is_infinite or high.is_infinite else HALF
     return tuple(
-        Piece(_pulled(replace(body, {variable: place})) * (slope if measure else 1), place, end) for place, slope in maps
+        Piece(_pulled(replace(body, {variable: place})) * (slope if measure else 1), place, end)
+        for place, slope in maps
     )
 
 

@@ -1,7 +1,7 @@
 """An expression compiled once to a tree of operations that any arithmetic can run."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
@@ -15,7 +15,12 @@ from symbayes.symbolic.functions import Binder, Held, Phi, betainc, gammap, indi
 Env = Mapping[Symbol, Any]
 Runner = Callable[[Env], Any]
 
-_CENTRES: dict[Any, Callable[..., Expr]] = {Phi: lambda: S.Zero, tcdf: lambda df: S.Zero, betainc: lambda a, b: a / (a + b), gammap: lambda a: a}
+_CENTRES: dict[Any, Callable[..., Expr]] = {
+    Phi: lambda: S.Zero,
+    tcdf: lambda df: S.Zero,
+    betainc: lambda a, b: a / (a + b),
+    gammap: lambda a: a,
+}
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -26,6 +31,7 @@ class Op:
     args: tuple["Op", ...] = ()
     data: Any = None
     free: frozenset[Symbol] = frozenset()
+    known: Env = field(default_factory=dict)  # values that were folded into a binder
 
 
 @lru_cache(maxsize=20_000)
@@ -87,7 +93,7 @@ class Arithmetic:
             return lambda env: env[op.data]
         if isinstance(op.data, Binder):
             binder = self.method(op.kind)
-            return lambda env: binder(op.data, {**dict(op.args and op.args[0].data), **env})
+            return lambda env: binder(op.data, {**op.known, **env})
         parts = [self.runner(arg) for arg in op.args]
         if op.kind in ("add", "mul"):
             return _chained(op.kind, parts)
@@ -128,8 +134,7 @@ class Arithmetic:
         if not free:
             return Op("constant", data=self.runner(op)(env))
         if isinstance(op.data, Binder):
-            known = {**dict(op.args and op.args[0].data), **env}
-            return Op(op.kind, (Op("constant", data=known),), op.data, free)
+            return replace(op, free=free, known={**op.known, **env})
         args = [self.folded(arg, env) for arg in op.args]
         constants = [arg for arg in args if arg.kind == "constant"]
         if op.kind in ("add", "mul") and len(constants) > 1:

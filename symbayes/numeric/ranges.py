@@ -60,7 +60,12 @@ class Range:
         order = self.order if self.order <= other.order else other.order
         a, b = self.at_order(order), other.at_order(order)
         total = Range(a.low + b.low, a.high + b.high, order)
-        if total.low.is_zero() and self.low >= 0 and other.low >= 0 and (lifted := max(self, other, key=lambda x: x.low)).low > 0:
+        if (
+            total.low.is_zero()
+            and self.low >= 0
+            and other.low >= 0
+            and (lifted := max(self, other, key=lambda x: x.low)).low > 0
+        ):
             total.floor = Range(lifted.low, INFINITY, lifted.order)
         return total
 
@@ -160,7 +165,9 @@ class Ranges(Arithmetic):
     def do_cos(self, x: Range) -> Range:
         return self.do_sin(x, arb.cos)
 
-    def _monotone(self, kind: str, x: Range, start: arb, end: arb, *shape: Range, first: arb = _ZERO, edge: arb = INFINITY) -> Range:
+    def _monotone(
+        self, kind: str, x: Range, start: arb, end: arb, *shape: Range, first: arb = _ZERO, edge: arb = INFINITY
+    ) -> Range:
         """A function that goes from `start` to `end` as x rises to `edge`: from `first`, if it has a shape."""
         fixed = [s.low.union(s.high) for s in (s.at_order(0) for s in shape)]
         x, first = x.at_order(0), first if shape else -INFINITY

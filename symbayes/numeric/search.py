@@ -57,7 +57,10 @@ def supremum(node: Binder, env: Env, points: Any) -> Peak:
             except Unsupported:
                 jet = run.plain({W: Range(low, high)})
             bound = (jet.value if isinstance(jet, Jet) else jet).high
-            if isinstance(jet, Jet) and (top := at_low.max(at_high) + (high - low) ** 2 * max(-jet.curve.low, arb(0)) / 8).is_finite():
+            if (
+                isinstance(jet, Jet)
+                and (top := at_low.max(at_high) + (high - low) ** 2 * max(-jet.curve.low, arb(0)) / 8).is_finite()
+            ):
                 bound = min(bound, top.upper())
         heapq.heappush(queue, (-bound, next(order), run, low, high, at_low, at_high))
 
@@ -94,13 +97,16 @@ def avoids(expr: Expr, box: dict[Expr, tuple[fmpq, fmpq]], low: arb, high: arb, 
         jet = jets.value(smooth, {**intervals, x: jets.variable(intervals[x])})
         reach[x] = (jet.slope.magnitude() * (b - a) / 2).upper() if isinstance(jet, Jet) else arb(0)
     centre = arb(points.value(expr, {x: (a + b) / 2 for x, (a, b) in box.items()}))
-    if (values := centre + arb(0, sum(reach.values()).upper())) < low or values > high:
+    if (values := centre + arb(0, sum(reach.values(), arb(0)).upper())) < low or values > high:
         return True
     if not splits or not (centre < low or centre > high):
         return False
     widest = max(box, key=lambda x: reach[x] if reach[x].is_finite() else INFINITY)
     a, b = box[widest]
-    return all(avoids(expr, {**box, widest: half}, low, high, points, splits - 1) for half in ((a, (a + b) / 2), ((a + b) / 2, b)))
+    return all(
+        avoids(expr, {**box, widest: half}, low, high, points, splits - 1)
+        for half in ((a, (a + b) / 2), ((a + b) / 2, b))
+    )
 
 
 class _Runners:
@@ -116,7 +122,11 @@ def _as_integrals(expr: Expr, variable: Expr) -> Expr:
 
     def expand(node: Special) -> Expr:
         known = definitions().get(type(node).__name__)
-        if not known or isinstance(node, betainc | gammap | gammaq) or (isinstance(node, voigt) and not node.args[1].has(variable)):
+        if (
+            not known
+            or isinstance(node, betainc | gammap | gammaq)
+            or (isinstance(node, voigt) and not node.args[1].has(variable))
+        ):
             return node
         values = dict(zip(known[0].arguments, node.args, strict=True))
         if any(replace(c, values).is_number and not replace(c, values) > 0 for c in known[0].positive):
@@ -134,10 +144,14 @@ def _crude_integral(node: Binder, env: Env, arithmetic: Any, ranges: Ranges) -> 
         return Jet(*map(change, (value.value, value.slope, value.curve))) if isinstance(value, Jet) else change(value)
 
     def tail(size: Range) -> Range:
-        return Range(size.low / size.order, size.high / size.order) if size.order > 0 else size.at_order(0) * Range(arb(0), INFINITY)
+        return (
+            Range(size.low / size.order, size.high / size.order)
+            if size.order > 0
+            else size.at_order(0) * Range(arb(0), INFINITY)
+        )
 
     fixed = {s: v for s, v in env.items() if not isinstance(v, Range | Jet)}
-    varying = {s: each(v, lambda part: part.at_order(0)) for s, v in env.items() if s not in fixed}
+    varying: Env = {s: each(v, lambda part: part.at_order(0)) for s, v in env.items() if s not in fixed}
     node, varying = unshadowed(node, varying)
     total = ranges.lift(0)
     for piece in pieces(node, True):
@@ -164,7 +178,11 @@ class _RangeJets(Jets):
         if len(moving) > 1 or isinstance(args[1], Jet):
             return super().other("voigt", *args)
         value = self.base.do_voigt(x, sd, scale)
-        return moving[0].through(value, *(self.base.voigt_derivative(order, sd, scale) for order in (1, 2))) if moving else value
+        return (
+            moving[0].through(value, *(self.base.voigt_derivative(order, sd, scale) for order in (1, 2)))
+            if moving
+            else value
+        )
 
     def other(self, kind: str, *args: Any) -> Any:
         *shape, x = args or (None,)
@@ -177,6 +195,6 @@ class _RangeJets(Jets):
 
 @lru_cache
 def _density(kind: str) -> tuple[tuple[Expr, ...], Expr]:
-    function = _MONOTONE[kind]
+    function: Any = _MONOTONE[kind]
     symbols = sympy.symbols(f"x:{min(function.nargs)}", real=True)
     return symbols, function(*symbols).fdiff(len(symbols))

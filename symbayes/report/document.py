@@ -1,5 +1,6 @@
 """The document tree. A plain string is always text, and every writer escapes it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -107,9 +108,14 @@ def say(*parts: Inline) -> Paragraph:
     return Paragraph(parts)
 
 
+def joined(phrases: Iterable[Iterable[Inline]], joint: str = ", ") -> list[Inline]:
+    parts: list[Inline] = [part for phrase in phrases for part in (joint, *phrase)]
+    return parts[1:]
+
+
 def listed(items: list[Any], joint: str = ", ", most: int = 40) -> list[Inline]:
     """Formulas in a sentence."""
-    parts: list[Inline] = [part for item in items[:most] for part in (joint, math(item))][1:]
+    parts = joined([[math(item)] for item in items[:most]], joint)
     return parts + [f" and {len(items) - most:,} more"] * (len(items) > most)
 
 

@@ -20,6 +20,7 @@ from symbayes.report.document import (
     Strong,
     bullets,
     equation,
+    joined,
     listed,
     math,
     number,
@@ -39,8 +40,14 @@ _LONGEST_EXACT = 120
 
 def factor_blocks(factor: BayesFactor, evaluation: Evaluation | None, steps: bool) -> list[Block]:
     case, spec = factor.case, factor.specification
-    rows = [say(Strong("Test: "), lookup(spec.test, factor.values).title)] if spec.test else [say(Strong("Likelihood: "), *listed(list(spec.likelihood), "; "))]
-    rows += [say(Strong(f"{name}: "), *prior_under(factor, h)) for name, h in zip(("H1", "H0"), case.hypotheses, strict=True)]
+    rows = (
+        [say(Strong("Test: "), lookup(spec.test, factor.values).title)]
+        if spec.test
+        else [say(Strong("Likelihood: "), *listed(list(spec.likelihood), "; "))]
+    )
+    rows += [
+        say(Strong(f"{name}: "), *prior_under(factor, h)) for name, h in zip(("H1", "H0"), case.hypotheses, strict=True)
+    ]
     if defaults := defaults_used(factor):
         rows.append(say(Strong("Defaults: "), *listed(list(defaults.values()))))
     blocks: list[Block] = [bullets(rows), *displayed(BF10, case.formula, factor.is_negative), *legend(case.formula)]
@@ -57,26 +64,38 @@ def factor_blocks(factor: BayesFactor, evaluation: Evaluation | None, steps: boo
     if evaluation is not None:
         blocks += _value_blocks(factor, evaluation)
     elif spec.at:
-        blocks += [say("At ", *listed(list(spec.at.values())), ":"), *displayed(BF10, factor.formula, factor.is_negative)]
+        blocks += [
+            say("At ", *listed(list(spec.at.values())), ":"),
+            *displayed(BF10, factor.formula, factor.is_negative),
+        ]
     return blocks
 
 
 def defaults_used(factor: BayesFactor) -> dict[str, Node]:
     spec = factor.specification
-    return {name: statement for name, statement in spec.defaults.items() if name not in spec.at and name in factor.values}
+    return {
+        name: statement for name, statement in spec.defaults.items() if name not in spec.at and name in factor.values
+    }
 
 
 def prior_under(factor: BayesFactor, hypothesis: Hypothesis) -> list[Inline]:
     """The prior that the hypothesis ended up with."""
     prior = factor.case.analysis.priors[hypothesis.node]
     own = hypothesis.likelihood.statements if hypothesis.likelihood else ()
-    parts = listed([*own, *(compare(x, "=", value) for x, value in prior.fixed.items()), *(draw.node for draw in prior.draws)], "; ")
-    return parts + ([", restricted to ", math(prior.region)] if prior.region != TRUE and not _is_negligible(prior) else [])
+    parts = listed(
+        [*own, *(compare(x, "=", value) for x, value in prior.fixed.items()), *(draw.node for draw in prior.draws)],
+        "; ",
+    )
+    return parts + (
+        [", restricted to ", math(prior.region)] if prior.region != TRUE and not _is_negligible(prior) else []
+    )
 
 
 def _is_negligible(prior: Restricted) -> bool:
     """Leaving a point out of a continuous prior changes nothing."""
-    return all(r.signs == NONZERO for r in relations(prior.region)) and all(law.kind == "continuous" for laws in prior.laws.values() for law in laws)
+    return all(r.signs == NONZERO for r in relations(prior.region)) and all(
+        law.kind == "continuous" for laws in prior.laws.values() for law in laws
+    )
 
 
 def step_blocks(steps: Iterable[Step]) -> list[Block]:
@@ -87,7 +106,11 @@ def step_blocks(steps: Iterable[Step]) -> list[Block]:
         elif step.right is None:
             blocks.append(say(f"{step.reason[0].upper()}{step.reason[1:]}."))
         else:
-            lead = f"This is {step.reason}:" if isinstance(step.left, Integral) and "SymPy" not in step.reason else f"{step.reason[0].upper()}{step.reason[1:]}:"
+            lead = (
+                f"This is {step.reason}:"
+                if isinstance(step.left, Integral) and "SymPy" not in step.reason
+                else f"{step.reason[0].upper()}{step.reason[1:]}:"
+            )
             blocks += [say(lead), *displayed(step.left, step.right)]
     return blocks
 
@@ -108,7 +131,11 @@ def _value_blocks(factor: BayesFactor, evaluation: Evaluation) -> list[Block]:
     ]
     if exact is not None and len(text(exact)) <= _LONGEST_EXACT and exact is not S.Infinity:
         rows.append(say("exactly, ", equation(BF10, exact)))
-    trust = "Every digit is certified." if evaluation.certified else "These digits are an estimate: two methods agree on them, but they are not certified."
+    trust = (
+        "Every digit is certified."
+        if evaluation.certified
+        else "These digits are an estimate: two methods agree on them, but they are not certified."
+    )
     blocks: list[Block] = [say("At ", *listed(given), ":")] if given else []
     blocks += [bullets(rows), say(f"{movement(evaluation)} {trust}")]
     if factor.specification.test:
@@ -124,16 +151,28 @@ def movement(evaluation: Evaluation) -> str:
     towards, size = ("H1", evaluation.value) if log > 0 else ("H0", evaluation.inverse)
     if log.is_infinite():
         return f"The data rule out {'H0' if log > 0 else 'H1'}."
-    return f"The data moved the odds towards {towards} by a factor of {short(size)}, which is conventionally called {label(float(log))} evidence."
+    return (
+        f"The data moved the odds towards {towards} by a factor of {short(size)}, which is conventionally called "
+        f"{label(float(log))} evidence."
+    )
 
 
 def sentence(factor: BayesFactor, evaluation: Evaluation) -> str:
     log, case = Decimal(evaluation.log_value), factor.case
     first, second = (text(h.region) if h.region != TRUE else written(h.node) for h in case.hypotheses)
     priors = "; ".join(written(draw.node) for draw in case.analysis.priors[case.hypotheses[0].node].draws)
-    inputs = {name for statement in factor.specification.prior for name in statement.names()} | {s.name for h in case.hypotheses for s in symbols_of(h.region)}
-    settings = ", ".join(f"{name} = {shown(factor.values[name])}" for name in sorted(inputs & (factor.specification.defaults.keys() | factor.specification.at.keys()) & factor.values.keys()))
-    (likelier, other), size, order = ((first, second), evaluation.value, "10") if log >= 0 else ((second, first), evaluation.inverse, "01")
+    inputs = {name for statement in factor.specification.prior for name in statement.names()} | {
+        s.name for h in case.hypotheses for s in symbols_of(h.region)
+    }
+    settings = ", ".join(
+        f"{name} = {shown(factor.values[name])}"
+        for name in sorted(
+            inputs & (factor.specification.defaults.keys() | factor.specification.at.keys()) & factor.values.keys()
+        )
+    )
+    (likelier, other), size, order = (
+        ((first, second), evaluation.value, "10") if log >= 0 else ((second, first), evaluation.inverse, "01")
+    )
     under = ", with ".join(filter(None, [priors, settings])) or settings
     return (
         f"The data were {short(size)} times as likely under {likelier} as under {other} (BF{order} = {short(size)}"
@@ -149,16 +188,26 @@ def model_blocks(spec: Specification, beside: Specification | None = None) -> li
         "Prior": [*spec.prior] * (spec.prior != base.prior),
         "Assumed": [node for node in spec.assume if node not in base.assume],
         "Values": [node for name, node in spec.at.items() if base.at.get(name) != node],
-        "Defaults": [node for name, node in spec.defaults.items() if name not in spec.at and base.defaults.get(name) != node],
+        "Defaults": [
+            node for name, node in spec.defaults.items() if name not in spec.at and base.defaults.get(name) != node
+        ],
     }
-    rows = [say(Strong(f"{title}: "), *listed(nodes, ", " if title in ("Values", "Defaults") else "; ")) for title, nodes in parts.items() if nodes]
+    rows = [
+        say(Strong(f"{title}: "), *listed(nodes, ", " if title in ("Values", "Defaults") else "; "))
+        for title, nodes in parts.items()
+        if nodes
+    ]
     for name, node in {**spec.hypotheses, **spec.definitions}.items():
         if {**base.hypotheses, **base.definitions}.get(name) != node:
             rows.append(say(math(symbol(name)), ": " if name in spec.hypotheses else " stands for ", math(node)))
     for action, loss in spec.losses.items() if beside is None else ():
-        entries: list[Inline] = [math(loss)] if isinstance(loss, Node) else [part for h, cost in loss.items() for part in (", ", math(cost), " under ", math(h))][1:]
+        entries: list[Inline] = (
+            [math(loss)]
+            if isinstance(loss, Node)
+            else joined([[math(cost), " under ", math(h)] for h, cost in loss.items()])
+        )
         rows.append(say("The loss of ", math(symbol(action)), " is ", *entries))
     for name, rule in spec.rules.items() if beside is None else ():
-        choices = [part for cell, action in rule.items() for part in (", ", math(symbol(action)), " in ", math(symbol(cell)))][1:]
+        choices = joined([[math(symbol(action)), " in ", math(symbol(cell))] for cell, action in rule.items()])
         rows.append(say("The rule ", math(symbol(name)), " takes ", *choices))
     return [bullets(rows)] if rows else []

@@ -30,7 +30,9 @@ def write(document: Document, path: Path, part: str = "document", source: Path |
 
         def save(block: Figure) -> str:
             name = f"{re.sub(r'[^A-Za-z0-9-]', '-', path.stem)}-figure-{next(numbers)}.{'svg' if suffix == '.md' else 'pdf'}"
-            block.figure.savefig(draft.with_name(name) if suffix == ".pdf" else stack.enter_context(replacing(path.with_name(name))))
+            block.figure.savefig(
+                draft.with_name(name) if suffix == ".pdf" else stack.enter_context(replacing(path.with_name(name)))
+            )
             return name
 
         if suffix == ".pdf":
@@ -38,6 +40,11 @@ def write(document: Document, path: Path, part: str = "document", source: Path |
             script.write_text(tex.tex(document, save), encoding="utf-8")
             tex.compile_pdf(script).replace(draft)
         elif suffix == ".tex":
-            draft.write_text(tex.numbers(document) if part == "numbers" else tex.tex(document, save, part == "fragment"), encoding="utf-8")
+            draft.write_text(
+                tex.numbers(document) if part == "numbers" else tex.tex(document, save, part == "fragment"),
+                encoding="utf-8",
+            )
         else:
-            draft.write_text(web.web_page(document) if suffix == ".html" else web.markdown(document, save), encoding="utf-8")
+            draft.write_text(
+                web.web_page(document) if suffix == ".html" else web.markdown(document, save), encoding="utf-8"
+            )

@@ -35,7 +35,14 @@ from symbayes.syntax import Node, parse_one
 from symbayes.syntax.names import is_name, spell
 from symbayes.syntax.writer import written
 
-_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")  # Okabe and Ito's, safe for colour blindness
+_COLOURS = (
+    "#0072B2",
+    "#D55E00",
+    "#009E73",
+    "#CC79A7",
+    "#E69F00",
+    "#56B4E9",
+)  # Okabe and Ito's, safe for colour blindness
 
 
 def _axes(xlabel: str, ylabel: str) -> tuple[Any, Any]:
@@ -56,7 +63,10 @@ def _label(name: str) -> str:
 
 def _insist_on_numbers(expr: Expr, what: str) -> None:
     if not is_constant(expr):
-        raise InputError(f"a plot needs {what} as a number: give values for {', '.join(sorted(map(str, expr.free_symbols))) or 'its functions'}")
+        raise InputError(
+            f"a plot needs {what} as a number: give values for "
+            f"{', '.join(sorted(map(str, expr.free_symbols))) or 'its functions'}"
+        )
 
 
 def _float(expr: Expr, what: str) -> float:
@@ -77,7 +87,11 @@ def robustness(factor: BayesFactor, over: str, low: float, high: float) -> Any:
     axes.plot(grid, scaled(logs), color=_COLOURS[0])
     axes.axhline(scaled(0.0), color="0.5", linewidth=0.8, linestyle=":")
     axes.set(xscale="log" if wide else "linear", yscale="linear" if extreme or np.ptp([*logs, 0]) < 3 else "log")
-    if over in factor.values and is_constant(factor.values[over]) and low <= (used := _float(factor.values[over], over)) <= high:
+    if (
+        over in factor.values
+        and is_constant(factor.values[over])
+        and low <= (used := _float(factor.values[over], over)) <= high
+    ):
         axes.plot([used], [scaled(factor.log_bf(**{over: used}))], "o", color=_COLOURS[1], label="the value used")
         axes.legend(frameon=False)
     return figure
@@ -112,9 +126,17 @@ def prior_and_posterior(specification: Specification, low: float | None = None, 
     inside = [indicator_of(all_of(part.laws[x].support(x))) * part.weight * part.laws[x].density for part in parts]
     density = indicator_of(prior.region) * sum(inside)
     weighted = density * analysis.likelihood_on(parts[0], EVERYTHING, prior.ranges)[0]
-    before, after = (_curve(scope.put(expr / total), x) for expr, total in ((density, analysis.mass(EVERYTHING)), (weighted, analysis.weighted(EVERYTHING))))
-    ends = [f(_float(scope.put(getattr(part.laws[x], end)), "the prior's range") for part in parts) for f, end in ((min, "low"), (max, "high"))]
-    grid = _where_it_matters(after, ends[0] if low is None else low, ends[1] if high is None else high, zoom=low is None and high is None)
+    before, after = (
+        _curve(scope.put(expr / total), x)
+        for expr, total in ((density, analysis.mass(EVERYTHING)), (weighted, analysis.weighted(EVERYTHING)))
+    )
+    ends = [
+        f(_float(scope.put(getattr(part.laws[x], end)), "the prior's range") for part in parts)
+        for f, end in ((min, "low"), (max, "high"))
+    ]
+    grid = _where_it_matters(
+        after, ends[0] if low is None else low, ends[1] if high is None else high, zoom=low is None and high is None
+    )
     figure, axes = _axes(_label(x.name), "density")
     heights = np.exp(after(grid))
     axes.plot(grid, np.exp(before(grid)), color="0.35", linestyle="--", label="prior")
@@ -126,14 +148,25 @@ def prior_and_posterior(specification: Specification, low: float | None = None, 
         else:
             where = _curve(scope.put(indicator_of(hypothesis.region)), x)(grid) == 0
             axes.fill_between(grid, heights, where=where, facecolor=(colour, 0.2), linewidth=0)
-            axes.plot(grid, np.where(where, -0.035 * row * top, np.nan), color=colour, linewidth=4, solid_capstyle="butt", label=_label(name))
+            axes.plot(
+                grid,
+                np.where(where, -0.035 * row * top, np.nan),
+                color=colour,
+                linewidth=4,
+                solid_capstyle="butt",
+                label=_label(name),
+            )
     axes.set_ylim(-0.035 * (len(named) + 0.8) * top, top)
     axes.legend(frameon=False)
     return figure
 
 
 def _where_it_matters(logs: Callable[[Any], Any], low: float, high: float, zoom: bool) -> Any:
-    grid = np.linspace(low, high, 402)[1:-1] if np.isfinite([low, high]).all() else np.sinh(np.linspace(np.arcsinh(max(low, -1e9)), np.arcsinh(min(high, 1e9)), 402)[1:-1])
+    grid = (
+        np.linspace(low, high, 402)[1:-1]
+        if np.isfinite([low, high]).all()
+        else np.sinh(np.linspace(np.arcsinh(max(low, -1e9)), np.arcsinh(min(high, 1e9)), 402)[1:-1])
+    )
     for _ in range(8 * zoom):
         heights = logs(grid)
         (kept,) = np.nonzero(heights > heights.max() - 7)
@@ -146,12 +179,20 @@ def _where_it_matters(logs: Callable[[Any], Any], low: float, high: float, zoom:
 
 def _bars(scope: Scope, x: Expr, named: dict[str, Hypothesis]) -> Any:
     analysis = scope.analysis([])
-    points = sorted((value for value, _ in (atoms(analysis) or (x, []))[1]), key=lambda value: _float(scope.put(value), "each point"))
+    points = sorted(
+        (value for value, _ in (atoms(analysis) or (x, []))[1]),
+        key=lambda value: _float(scope.put(value), "each point"),
+    )
     figure, axes = _axes(_label(x.name), "probability")
     for shift, measure, colour in ((-0.2, "prior", "0.7"), (0.2, "posterior", _COLOURS[0])):
-        heights = [_float(scope.expression(parse_one(f"{measure}({x} = {text(value)})")), f"the {measure}") for value in points]
+        heights = [
+            _float(scope.expression(parse_one(f"{measure}({x} = {text(value)})")), f"the {measure}") for value in points
+        ]
         axes.bar(np.arange(len(points)) + shift, heights, 0.4, color=colour, label=measure)
-    labels = [f"{shown(scope.put(v))}\n{', '.join(_label(n) for n, h in named.items() if holds_at(analysis, h.region, x, v))}" for v in points]
+    labels = [
+        f"{shown(scope.put(v))}\n{', '.join(_label(n) for n, h in named.items() if holds_at(analysis, h.region, x, v))}"
+        for v in points
+    ]
     axes.set_xticks(range(len(points)), labels)
     axes.legend(frameon=False)
     return figure
@@ -177,11 +218,17 @@ def simplex(specification: Specification, inner: str | None = None, outer: str |
     height = 3**0.5 / 2
     axes.contourf(d + a / 2, a * height, gap, levels=[-np.inf, 0, np.inf], colors=["#E8F1F8", "#F0B48C"])
     axes.plot([0, 1, 0.5, 0], [0, 0, height, 0], color="black", linewidth=1)
-    for position, words in (((0.5, height + 0.03), _label(inner)), ((1, -0.07), f"{_label(outer)} but not {_label(inner)}"), ((0, -0.07), f"not {_label(outer)}")):
+    for position, words in (
+        ((0.5, height + 0.03), _label(inner)),
+        ((1, -0.07), f"{_label(outer)} but not {_label(inner)}"),
+        ((0, -0.07), f"not {_label(outer)}"),
+    ):
         axes.text(*position, f"all mass on {words}", ha="center")
     axes.fill([], [], color="#F0B48C", label="incoherent")
     axes.fill([], [], color="#E8F1F8", label="coherent")
-    if all(map(is_constant, masses := [scope.put(analysis.mass(block) / analysis.mass(EVERYTHING)) for block in blocks])):
+    if all(
+        map(is_constant, masses := [scope.put(analysis.mass(block) / analysis.mass(EVERYTHING)) for block in blocks])
+    ):
         mass_a, mass_d = (_float(mass, "") for mass in masses[:2])
         axes.plot([mass_d + mass_a / 2], [mass_a * height], "o", color="black", label="the stated prior")
     axes.set(aspect="equal", xlim=(-0.3, 1.3), ylim=(-0.1, height + 0.1))
@@ -193,11 +240,16 @@ def simplex(specification: Specification, inner: str | None = None, outer: str |
 def expected_loss(specification: Specification) -> Any:
     """Each action's expected loss against the posterior odds, for a loss table on two hypotheses."""
     scope = model_scope(Setting(specification))
-    tables = {action: {written(h.node): loss for h, loss in loss_table(scope.setting, Node("name", text=action))} for action in specification.losses}
+    tables = {
+        action: {written(h.node): loss for h, loss in loss_table(scope.setting, Node("name", text=action))}
+        for action in specification.losses
+    }
     labels = list(next(iter(tables.values()), {}))
     if len(labels) != 2 or any(table.keys() != set(labels) for table in tables.values()):
         raise InputError("this plot needs a loss table on two hypotheses")
-    costs = {action: [_float(scope.put(table[label]), "each loss") for label in labels] for action, table in tables.items()}
+    costs = {
+        action: [_float(scope.put(table[label]), "each loss") for label in labels] for action, table in tables.items()
+    }
     turns = [(d - b) / (a - c) for a, b in costs.values() for c, d in costs.values() if (d - b) * (a - c) > 0]
     odds = finite_case(scope.cases(scope.reader.expanded(parse_one(f"posterior_odds({labels[0]}, {labels[1]})"))))[1]
     marks = [_float(odds, "")] if is_constant(odds) and odds != 0 and odds.is_finite is not False else []
@@ -208,7 +260,12 @@ def expected_loss(specification: Specification) -> Any:
         axes.plot(grid, (a * grid + b) / (1 + grid), color=colour, label=action.replace("_", " "))
     for mark in marks:
         axes.axvline(mark, color="black", linestyle=":", label="these data")
-    axes.set(xscale="log", yscale="log" if min(min(pair) for pair in costs.values()) >= 0 and min(map(max, costs.values())) > 0 else "linear")
+    axes.set(
+        xscale="log",
+        yscale="log"
+        if min(min(pair) for pair in costs.values()) >= 0 and min(map(max, costs.values())) > 0
+        else "linear",
+    )
     axes.legend(frameon=False)
     return figure
 
@@ -216,15 +273,23 @@ def expected_loss(specification: Specification) -> Any:
 def figure_of(plot: Plot) -> Figure:
     """The figure that a study's [[plot]] asks for."""
     spec, options = plot.specification, plot.options
-    low, high = (_float(Reader().expression(parse_one(options[key])), key) if key in options else None for key in ("from", "to"))
+    low, high = (
+        _float(Reader().expression(parse_one(options[key])), key) if key in options else None for key in ("from", "to")
+    )
     if plot.kind == "robustness":
         of = parse_one(options.get("of", "BF(H1, H0)"))
         if "over" not in options or low is None or high is None or of.text != "BF" or len(of.children) not in (1, 2):
             raise InputError('a robustness plot needs of = "BF(...)", over = "name", from and to')
         factor = BayesFactor(spec, of.children[0], of.children[1] if len(of.children) > 1 else None)
-        return Figure(robustness(factor, spell(options["over"]), low, high), plot.caption or f"The Bayes factor against {options['over']}.")
+        return Figure(
+            robustness(factor, spell(options["over"]), low, high),
+            plot.caption or f"The Bayes factor against {options['over']}.",
+        )
     if plot.kind == "posterior":
         return Figure(prior_and_posterior(spec, low, high), plot.caption or "Prior and posterior.")
     if plot.kind == "simplex":
-        return Figure(simplex(spec, options.get("inner"), options.get("outer")), plot.caption or "The priors under which the Bayes factors are incoherent.")
+        return Figure(
+            simplex(spec, options.get("inner"), options.get("outer")),
+            plot.caption or "The priors under which the Bayes factors are incoherent.",
+        )
     return Figure(expected_loss(spec), plot.caption or "Expected loss against the posterior odds.")

@@ -32,13 +32,22 @@ class _Writer:
     def lines(self, blocks: Iterable[Block], indent: str, spaced: bool = False) -> Iterator[str]:
         previous: Block | None = None
         for block in (b for b in blocks if not isinstance(b, Display) or b.math.text):
-            if spaced and previous is not None and not (isinstance(block, Paragraph) and isinstance(previous, Paragraph)):
+            if (
+                spaced
+                and previous is not None
+                and not (isinstance(block, Paragraph) and isinstance(previous, Paragraph))
+            ):
                 yield ""
             previous = block
             if isinstance(block, Heading):
                 yield from (indent + printable(block.text), indent + "-" * len(block.text))
             elif isinstance(block, Paragraph):
-                wrapped = textwrap.wrap("".join(map(self.inline, block.parts)), max(self.width - len(indent), 30), break_long_words=False, break_on_hyphens=False)
+                wrapped = textwrap.wrap(
+                    "".join(map(self.inline, block.parts)),
+                    max(self.width - len(indent), 30),
+                    break_long_words=False,
+                    break_on_hyphens=False,
+                )
                 yield from (indent + line.replace(_GLUE, " ") for line in wrapped)
             elif isinstance(block, Display):
                 yield f"{indent}    {block.math.text}"

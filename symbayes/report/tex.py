@@ -42,8 +42,37 @@ _CITE = r"""% \symbayes{key} is a checked number. An unknown key is an error.
 """
 _ESCAPES = {
     **{c: f"\\{c}" for c in "#$%&_{}"},
-    **{"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}", "[": "{[}", "]": "{]}", "-": "-{}", "`": "\\textasciigrave{}"},
-    **{c: rf"\ensuremath{{{tex}}}" for c, tex in zip("<>|≤≥≠≈×·−±∞→∈√", r"< > | \le \ge \ne \approx \times \cdot - \pm \infty \to \in \surd".split(), strict=True)},
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    "[": "{[}",
+    "]": "{]}",
+    "-": "-{}",
+    "`": "\\textasciigrave{}",
+    **{
+        c: rf"\ensuremath{{{tex}}}"
+        for c, tex in zip(
+            "<>|≤≥≠≈×·−±∞→∈√",
+            [
+                r"<",
+                r">",
+                r"|",
+                r"\le",
+                r"\ge",
+                r"\ne",
+                r"\approx",
+                r"\times",
+                r"\cdot",
+                r"-",
+                r"\pm",
+                r"\infty",
+                r"\to",
+                r"\in",
+                r"\surd",
+            ],
+            strict=True,
+        )
+    },
     **{letter: rf"\ensuremath{{\{name}}}" for letter, name in GREEK.items()},
 }
 _SET_BY_INPUTENC = set("–—‘’“”„…€§°£©«»¿¡ßæÆøØåÅœŒłŁđĐþÞðÐı")
@@ -55,8 +84,12 @@ def escaped(text: str) -> str:
     def one(c: str) -> str:
         if c in _ESCAPES or c.isspace():
             return _ESCAPES.get(c, " ")
-        base, *marks = unicodedata.normalize("NFD", c)
-        if (c.isascii() and c.isprintable()) or c in _SET_BY_INPUTENC or (base.isascii() and ord(c) < 0x180 and marks and set(marks) <= _ACCENTS):
+        base, *marks = list(unicodedata.normalize("NFD", c))
+        if (
+            (c.isascii() and c.isprintable())
+            or c in _SET_BY_INPUTENC
+            or (base.isascii() and ord(c) < 0x180 and marks and set(marks) <= _ACCENTS)
+        ):
             return c
         plain = unicodedata.normalize("NFKC", c)
         if plain.isdigit() and (form := unicodedata.decomposition(c).split()[0]) in ("<sub>", "<super>"):
@@ -68,7 +101,10 @@ def escaped(text: str) -> str:
 
 
 def numbers(document: Document) -> str:
-    lines = (rf"\expandafter\gdef\csname symbayes:{key}\endcsname{{{number(value).chunks[0]}}}" for key, value in document.numbers.items())
+    lines = (
+        rf"\expandafter\gdef\csname symbayes:{key}\endcsname{{{number(value).chunks[0]}}}"
+        for key, value in document.numbers.items()
+    )
     return _CITE + "".join(f"{line}\n" for line in lines)
 
 
@@ -83,7 +119,9 @@ def tex(document: Document, save: Callable[[Figure], str], fragment: bool = Fals
 
 def _inline(part: Inline) -> str:
     if isinstance(part, Math):
-        return "".join(rf"\symbayesfit{{{chunk}}}" if len(chunk) > 60 else f"${chunk}$\\allowbreak{{}}" for chunk in part.chunks).removesuffix(r"\allowbreak{}")
+        return "".join(
+            rf"\symbayesfit{{{chunk}}}" if len(chunk) > 60 else f"${chunk}$\\allowbreak{{}}" for chunk in part.chunks
+        ).removesuffix(r"\allowbreak{}")
     return escaped(part) if isinstance(part, str) else rf"\textbf{{{escaped(part.text)}}}"
 
 
@@ -97,30 +135,66 @@ def _block(block: Block, save: Callable[[Figure], str], depth: int) -> str:
     if isinstance(block, Paragraph):
         return "".join(map(_inline, block.parts))
     if isinstance(block, Display):
-        return "\\symbayesdisplay{%\n" + "".join(f"  \\symbayesfit{{\\displaystyle {chunk}}}%\n" for chunk in block.math.chunks) + "}"
+        return (
+            "\\symbayesdisplay{%\n"
+            + "".join(f"  \\symbayesfit{{\\displaystyle {chunk}}}%\n" for chunk in block.math.chunks)
+            + "}"
+        )
     if isinstance(block, Items):
         items = [_blocks(item, save, depth + 1) for item in block.items]
         if depth >= 4:  # LaTeX nests no deeper
             return "\n\n".join(items)
-        return "\\begin{itemize}\\setlength{\\itemsep}{1pt}\\setlength{\\parskip}{1pt}\n" + "".join(f"\\item {item}\n" for item in items) + "\\end{itemize}"
+        return (
+            "\\begin{itemize}\\setlength{\\itemsep}{1pt}\\setlength{\\parskip}{1pt}\n"
+            + "".join(f"\\item {item}\n" for item in items)
+            + "\\end{itemize}"
+        )
     if isinstance(block, Table):
         share = 0.84 - 0.14 * (len(block.header) - 1)
         columns = "".join(rf"p{{{share:.2f}\linewidth}}" if i == block.wide else "l" for i in range(len(block.header)))
-        head, *rows = (" & ".join((r"\raggedright " if i == block.wide else "") + _inline(cell) for i, cell in enumerate(row)) + r" \tabularnewline" for row in (block.header, *block.rows))
-        return "\n".join([rf"\begin{{longtable}}{{{columns}}}", r"\hline", head, r"\hline\endhead", *rows, r"\hline", r"\end{longtable}"])
+        head, *rows = (
+            " & ".join((r"\raggedright " if i == block.wide else "") + _inline(cell) for i, cell in enumerate(row))
+            + r" \tabularnewline"
+            for row in (block.header, *block.rows)
+        )
+        return "\n".join(
+            [
+                rf"\begin{{longtable}}{{{columns}}}",
+                r"\hline",
+                head,
+                r"\hline\endhead",
+                *rows,
+                r"\hline",
+                r"\end{longtable}",
+            ]
+        )
     return rf"\begin{{center}}\includegraphics[width=0.8\linewidth]{{{save(block)}}}\\*\small {escaped(block.caption)}\end{{center}}"
 
 
 def compile_pdf(source: Path) -> Path:
     """Run pdflatex beside the source, without shell escape."""
     if (program := shutil.which("pdflatex")) is None:
-        raise InputError("a PDF needs pdflatex, which is not installed. Install TeX Live or MiKTeX, or write .tex, .html or .md instead.")
+        raise InputError(
+            "a PDF needs pdflatex, which is not installed. Install TeX Live or MiKTeX, or write .tex, .html or "
+            ".md instead."
+        )
     command = [program, "-no-shell-escape", "-interaction=nonstopmode", "-halt-on-error", source.name]
     try:
         for _ in range(2):  # a long table settles its columns in the second run
-            done = subprocess.run(command, cwd=source.parent, capture_output=True, encoding="utf-8", errors="replace", timeout=_SECONDS, stdin=subprocess.DEVNULL)
+            done = subprocess.run(
+                command,
+                cwd=source.parent,
+                capture_output=True,
+                encoding="utf-8",
+                errors="replace",
+                timeout=_SECONDS,
+                stdin=subprocess.DEVNULL,
+            )
     except subprocess.TimeoutExpired:
         raise InputError(f"pdflatex did not finish in {_SECONDS} s") from None
     if done.returncode:
-        raise InputError("pdflatex failed: " + next((line for line in done.stdout.splitlines() if line.startswith("!")), done.stdout[-300:]))
+        raise InputError(
+            "pdflatex failed: "
+            + next((line for line in done.stdout.splitlines() if line.startswith("!")), done.stdout[-300:])
+        )
     return source.with_suffix(".pdf")

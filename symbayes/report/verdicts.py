@@ -6,18 +6,15 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from sympy import Expr
+from sympy import Expr, S
 
 from symbayes.algebra.facts import is_constant
 from symbayes.algebra.products import size
 from symbayes.claims.coherence import Pair
 from symbayes.claims.verdict import Verdict
 from symbayes.errors import Unsupported
-from symbayes.limits import time_limit
 from symbayes.integrate.work import Step
-from symbayes.symbolic.functions import Expectation
-from symbayes.symbolic.logic import relations
-from sympy import S
+from symbayes.limits import time_limit
 from symbayes.model.reader import Reader
 from symbayes.numeric.balls import peak_of
 from symbayes.numeric.digits import digits
@@ -31,6 +28,7 @@ from symbayes.report.document import (
     Table,
     bullets,
     equation,
+    joined,
     listed,
     math,
     number,
@@ -41,7 +39,8 @@ from symbayes.report.formulas import displayed
 from symbayes.report.proof import proof_blocks
 from symbayes.study.audit import Finding
 from symbayes.study.schema import Claim, Contents
-from symbayes.symbolic.functions import Integral, Supremum, symbol
+from symbayes.symbolic.functions import Expectation, Integral, Supremum, symbol
+from symbayes.symbolic.logic import relations
 from symbayes.syntax import Node, parse_one
 
 _MEASURES = {"BF": "Bayes factor", "posterior": "Posterior probability", "LR": "Likelihood ratio"}
@@ -76,10 +75,14 @@ def outcome_blocks(verdict: Verdict) -> list[Block]:
                 blocks.append(say("The search found its best value ", *_where(x, near, "near"), "."))
         elif place is not None:
             blocks.append(say("A bound is reached or approached ", *_where(x, place, "at"), "."))
-    if verdict.verdict == "proved" and any(S(r.difference).has(Expectation) for p in verdict.excluded for r in relations(p)):
+    if verdict.verdict == "proved" and any(
+        S(r.difference).has(Expectation) for p in verdict.excluded for r in relations(p)
+    ):
         blocks.append(say("It says nothing of priors under which one of its quantities is undefined."))
     elif verdict.excluded and verdict.verdict == "proved":
-        blocks.append(say("It is undefined, and so says nothing, where ", *listed(verdict.excluded, "; or where ", 6), "."))
+        blocks.append(
+            say("It is undefined, and so says nothing, where ", *listed(verdict.excluded, "; or where ", 6), ".")
+        )
     if verdict.relied_upon and verdict.verdict != "undecided":
         blocks.append(say(f"Relied upon, and not re-checked: {'; '.join(verdict.relied_upon)}."))
     return blocks
@@ -100,10 +103,17 @@ def verdict_blocks(verdict: Verdict, with_steps: bool = True, seen: set[Step] | 
     blocks: list[Block] = []
     for node, cases in list(verdict.record.quantities.items())[:8] if with_steps else ():
         finite = [value for _, value in cases if not value.is_infinite]
-        if len(finite) == 1 and size(finite[0]) < 160 and (not is_constant(finite[0]) or len(math(finite[0]).text) < 90) and not finite[0].has(Supremum, Expectation):
+        if (
+            len(finite) == 1
+            and size(finite[0]) < 160
+            and (not is_constant(finite[0]) or len(math(finite[0]).text) < 90)
+            and not finite[0].has(Supremum, Expectation)
+        ):
             blocks += displayed(verdict.record.as_typed(node), finite[0])
     seen = set() if seen is None else seen
-    rules = [step for step in dict.fromkeys(verdict.record.steps) if isinstance(step.left, Integral) and step not in seen][:4]
+    rules = [
+        step for step in dict.fromkeys(verdict.record.steps) if isinstance(step.left, Integral) and step not in seen
+    ][:4]
     blocks += step_blocks(rules) if with_steps else []
     seen.update(rules)
     blocks += outcome_blocks(verdict)
@@ -113,12 +123,25 @@ def verdict_blocks(verdict: Verdict, with_steps: bool = True, seen: set[Step] | 
 
 
 def badge(verdict: str, expect: str = "proved") -> Strong:
-    return Strong(verdict + (", as expected" if verdict == expect == "refuted" else f", but {expect} was expected" if expect != "proved" and verdict == "proved" else ""), verdict)
+    return Strong(
+        verdict
+        + (
+            ", as expected"
+            if verdict == expect == "refuted"
+            else f", but {expect} was expected"
+            if expect != "proved" and verdict == "proved"
+            else ""
+        ),
+        verdict,
+    )
 
 
 def tally(verdicts: Sequence[str]) -> str:
     counts = Counter(verdicts)
-    return ", ".join(f"{counts[word]} {word}" for word in ("proved", "refuted", "undecided") if counts[word]) or "no claims"
+    return (
+        ", ".join(f"{counts[word]} {word}" for word in ("proved", "refuted", "undecided") if counts[word])
+        or "no claims"
+    )
 
 
 def study_document(contents: Contents, verdicts: Sequence[Verdict], figures: Sequence[Block] = ()) -> Document:
@@ -127,12 +150,22 @@ def study_document(contents: Contents, verdicts: Sequence[Verdict], figures: Seq
     if model := model_blocks(contents.specification):
         blocks += [Heading("Model"), *model]
     if results:
-        rows = tuple((str(i), claim.name, badge(verdict.verdict, claim.expect)) for i, (claim, verdict) in enumerate(results, 1))
+        rows = tuple(
+            (str(i), claim.name, badge(verdict.verdict, claim.expect)) for i, (claim, verdict) in enumerate(results, 1)
+        )
         blocks += [Heading("Verdicts"), Table(("", "Claim", "Verdict"), rows, wide=1), say(_PROMISE), Heading("Claims")]
     seen: set[Step] = set()
     for i, (claim, verdict) in enumerate(results, 1):
-        blocks += [Heading(f"{i}. {claim.name}", 2), *[say(claim.note)] * bool(claim.note), *model_blocks(claim.specification, contents.specification)]
-        blocks += [Display(math(understood(claim.says))), say(Strong("Verdict: "), badge(verdict.verdict, claim.expect), "."), *verdict_blocks(verdict, seen=seen)]
+        blocks += [
+            Heading(f"{i}. {claim.name}", 2),
+            *[say(claim.note)] * bool(claim.note),
+            *model_blocks(claim.specification, contents.specification),
+        ]
+        blocks += [
+            Display(math(understood(claim.says))),
+            say(Strong("Verdict: "), badge(verdict.verdict, claim.expect), "."),
+            *verdict_blocks(verdict, seen=seen),
+        ]
     blocks += [Heading("Figures"), *figures] if figures else []
     return Document(contents.title or "Study", blocks, _numbers(results))
 
@@ -148,7 +181,11 @@ def _numbers(results: Sequence[tuple[Claim, Verdict]]) -> dict[str, str]:
     numbers: dict[str, str] = {}
     for claim, verdict in results:
         stem = re.sub(r"[^a-z0-9]+", "-", claim.name.lower()).strip("-") or "claim"
-        as_printed = {verdict.record.as_typed(rounding.node): rounding.number.text for rounding in verdict.roundings if verdict.verdict == "proved" and rounding.is_true}
+        as_printed = {
+            verdict.record.as_typed(rounding.node): rounding.number.text
+            for rounding in verdict.roundings
+            if verdict.verdict == "proved" and rounding.is_true
+        }
         for node, value in verdict.sides if verdict.verdict != "undecided" and not verdict.counterexample else ():
             key = next(k for n in range(1, len(numbers) + 2) if (k := stem + f"-{n}" * (n > 1)) not in numbers)
             numbers[key] = as_printed.get(node, value)
@@ -162,10 +199,32 @@ def coherence_blocks(pairs: Sequence[Pair], with_proofs: bool) -> list[Block]:
     for pair in pairs:
         blocks += [Heading(f"{pair.inner} lies inside {pair.outer}", 2), *_for_all_priors(pair, with_proofs)]
         if pair.violated is not None:
-            cutoffs = ["Any cut-off between ", number(pair.cutoffs[0]), " and ", number(pair.cutoffs[1]), f" accepts {pair.inner} and rejects {pair.outer}."] if pair.cutoffs else []
-            blocks.append(say("At the stated prior the Bayes factors are ", Strong("incoherent", "refuted") if pair.violated else Strong("coherent", "proved"), ". ", *cutoffs))
+            cutoffs: list[Inline] = (
+                [
+                    "Any cut-off between ",
+                    number(pair.cutoffs[0]),
+                    " and ",
+                    number(pair.cutoffs[1]),
+                    f" accepts {pair.inner} and rejects {pair.outer}.",
+                ]
+                if pair.cutoffs
+                else []
+            )
+            blocks.append(
+                say(
+                    "At the stated prior the Bayes factors are ",
+                    Strong("incoherent", "refuted") if pair.violated else Strong("coherent", "proved"),
+                    ". ",
+                    *cutoffs,
+                )
+            )
         if pair.scores:
-            blocks.append(Table(("", pair.inner, pair.outer), tuple((_MEASURES[m], *map(number, scores)) for m, scores in pair.scores.items())))
+            blocks.append(
+                Table(
+                    ("", pair.inner, pair.outer),
+                    tuple((_MEASURES[m], *map(number, scores)) for m, scores in pair.scores.items()),
+                )
+            )
     return blocks
 
 
@@ -179,18 +238,23 @@ def _for_all_priors(pair: Pair, with_proofs: bool) -> list[Block]:
     words = {"all": "All priors give", "some": "Some priors, but not all, give", "none": "No prior gives"}[pair.priors]
     blocks: list[Block] = [say(Strong(words), f" {larger}{': ' + pair.reason if pair.reason else ''}.")]
     places = {"A": f"in {pair.inner}", "D": "between the two", "C": f"outside {pair.outer}"}
-    spans = [part for name, (low, high) in pair.extremes.items() for part in ("; ", *_span(low, high), f" {places[name]}")][1:]
+    spans = joined([[*_span(low, high), f" {places[name]}"] for name, (low, high) in pair.extremes.items()], "; ")
     blocks += [say("The likelihood is ", *spans, ".")] if spans else []
     for violates, prior in pair.witnesses.items():
-        masses = [part for where, mass in prior for part in (", ", math(mass), f" on {where}")][1:]
+        masses = joined([[math(mass), f" on {where}"] for where, mass in prior])
         blocks.append(say(f"A prior that {'does' if violates else 'does not'}: ", *masses, "."))
     if pair.proof is not None and with_proofs:
-        blocks += [say("Write pA, pD, pC for the masses of those three blocks, and fA, fD, fC for their mean likelihoods."), *proof_blocks(pair.proof)]
+        blocks += [
+            say("Write pA, pD, pC for the masses of those three blocks, and fA, fD, fC for their mean likelihoods."),
+            *proof_blocks(pair.proof),
+        ]
     return blocks
 
 
 def _span(low: Expr, high: Expr) -> list[Inline]:
-    low_shown, high_shown = (number(digits(x, {}, 4).value) if is_constant(x) and x.is_finite is not False else math(x) for x in (low, high))
+    low_shown, high_shown = (
+        number(digits(x, {}, 4).value) if is_constant(x) and x.is_finite is not False else math(x) for x in (low, high)
+    )
     return [low_shown] if low == high else ["from ", low_shown, " to ", high_shown]
 
 
@@ -198,7 +262,13 @@ def audit_blocks(findings: Sequence[Finding]) -> list[Block]:
     if not findings:
         return [say("No reported Bayes factor was found.")]
     rows = [
-        [say(Strong(finding.verdict, finding.verdict), f"  line {finding.line}: {finding.text}"), say(*(["Computed: ", number(finding.value), ". "] if finding.value else []), f"{finding.diagnosis[0].upper()}{finding.diagnosis[1:]}.")]
+        [
+            say(Strong(finding.verdict, finding.verdict), f"  line {finding.line}: {finding.text}"),
+            say(
+                *(("Computed: ", number(finding.value), ". ") if finding.value else ()),
+                f"{finding.diagnosis[0].upper()}{finding.diagnosis[1:]}.",
+            ),
+        ]
         for finding in findings
     ]
     return [bullets(rows), say(tally([finding.verdict for finding in findings]) + ".")]

@@ -38,7 +38,9 @@ def _mathml(chunk: str, display: bool) -> str:
 def _html_inline(part: Inline) -> str:
     if isinstance(part, Math):
         return "<wbr>".join(_mathml(chunk, False) for chunk in part.chunks)
-    return html.escape(part) if isinstance(part, str) else f'<strong class="{part.tone}">{html.escape(part.text)}</strong>'
+    return (
+        html.escape(part) if isinstance(part, str) else f'<strong class="{part.tone}">{html.escape(part.text)}</strong>'
+    )
 
 
 def _html(blocks: Iterable[Block]) -> str:
@@ -56,7 +58,13 @@ def _html_block(block: Block) -> str:
         return f"<ul>{''.join(f'<li>{_html(item)}</li>' for item in block.items)}</ul>"
     if isinstance(block, Table):
         rows = [("th", block.header), *(("td", row) for row in block.rows)]
-        return "<table>" + "".join(f"<tr>{''.join(f'<{tag}>{_html_inline(cell)}</{tag}>' for cell in row)}</tr>" for tag, row in rows) + "</table>"
+        return (
+            "<table>"
+            + "".join(
+                f"<tr>{''.join(f'<{tag}>{_html_inline(cell)}</{tag}>' for cell in row)}</tr>" for tag, row in rows
+            )
+            + "</table>"
+        )
     picture, caption = io.BytesIO(), html.escape(block.caption)
     block.figure.savefig(picture, format="svg")
     return f'<figure><img alt="{caption}" src="data:image/svg+xml;base64,{base64.b64encode(picture.getvalue()).decode()}"><figcaption>{caption}</figcaption></figure>'
@@ -75,7 +83,11 @@ def _escaped(text: str) -> str:
 def _markdown_inline(part: Inline) -> str:
     if isinstance(part, Math):
         return f"${' '.join(part.chunks)}$"
-    return _escaped(part) if isinstance(part, str) else f"**{_escaped(part.text.strip())}**" + " " * part.text.endswith(" ")
+    return (
+        _escaped(part)
+        if isinstance(part, str)
+        else f"**{_escaped(part.text.strip())}**" + " " * part.text.endswith(" ")
+    )
 
 
 def _markdown_block(block: Block, save: Callable[[Figure], str]) -> str:
@@ -86,7 +98,10 @@ def _markdown_block(block: Block, save: Callable[[Figure], str]) -> str:
     if isinstance(block, Display):
         return f"$$\n{' '.join(block.math.chunks)}\n$$"
     if isinstance(block, Items):
-        return "\n".join("- " + textwrap.indent("\n\n".join(_markdown_block(b, save) for b in item), "  ")[2:] for item in block.items)
+        return "\n".join(
+            "- " + textwrap.indent("\n\n".join(_markdown_block(b, save) for b in item), "  ")[2:]
+            for item in block.items
+        )
     if isinstance(block, Table):
         head, *rows = (f"| {' | '.join(map(_markdown_inline, row))} |" for row in (block.header, *block.rows))
         return "\n".join([head, "|" + "---|" * len(block.header), *rows])

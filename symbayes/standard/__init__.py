@@ -44,7 +44,9 @@ class StandardFactor(BayesFactor):
         if (other := lookup(name, names)) is self.test or other is lookup(name):
             return self
         if other.title not in self._variants:
-            self._variants[other.title] = type(self)(name, self.alternative, self._base, names, *self.nodes, self.own_symbols, self.seconds)
+            self._variants[other.title] = type(self)(
+                name, self.alternative, self._base, names, *self.nodes, self.own_symbols, self.seconds
+            )
         found = self._variants[other.title]
         return found.given(dict(self.specification.at)) if self.specification.at else found
 
@@ -66,15 +68,25 @@ def test(
         raise InputError("say what the hypothesis is against: H0 for the null, or 'not (...)' for its complement")
     if hypothesis is not None and alternative != "two-sided" and "H1" not in f"{hypothesis} {against}":
         raise InputError("give either an alternative or a hypothesis, not both")
-    nodes = [Node("name", text=label, source=label) if given is None else tree(given, "in a hypothesis") for given, label in ((hypothesis, "H1"), (against, "H0"))]
-    base, statements = Specification(prior=trees(prior, "in the prior")), value_statements(at) | value_statements(values)
-    factor = StandardFactor(name, alternative, base, statements, *nodes, own_symbols(prior, hypothesis, against), seconds).given(statements)
+    nodes = [
+        Node("name", text=label, source=label) if given is None else tree(given, "in a hypothesis")
+        for given, label in ((hypothesis, "H1"), (against, "H0"))
+    ]
+    base, statements = (
+        Specification(prior=trees(prior, "in the prior")),
+        value_statements(at) | value_statements(values),
+    )
+    factor = StandardFactor(
+        name, alternative, base, statements, *nodes, own_symbols(prior, hypothesis, against), seconds
+    ).given(statements)
     if statements:
         factor.check()
     return factor
 
 
-def t(x: Any = None, y: Any = None, *, paired: bool = False, mu: Any = 0, dropna: bool = False, **options: Any) -> BayesFactor:
+def t(
+    x: Any = None, y: Any = None, *, paired: bool = False, mu: Any = 0, dropna: bool = False, **options: Any
+) -> BayesFactor:
     """From t with n, or with n1 and n2; or from one sample, two paired ones or two groups."""
     return test("t", None if x is None else samples.t_summary(x, y, paired, mu, dropna), **options)
 

@@ -71,7 +71,9 @@ def _squares(weight: str) -> str:
 def _dirichlet(counts: str, each: str) -> str:
     """B(counts + each)/B(each), with the multivariate beta function."""
     whole = f"count({counts})*({each})"
-    return f"(prod(gamma({counts} + {each}))*gamma({whole})/(gamma(sum(table) + {whole})*gamma({each})^count({counts})))"
+    return (
+        f"(prod(gamma({counts} + {each}))*gamma({whole})/(gamma(sum(table) + {whole})*gamma({each})^count({counts})))"
+    )
 
 
 _I, _J = "count(rows)", "count(columns)"
@@ -79,7 +81,10 @@ _COLUMNS, _ROWS = _dirichlet("columns", f"{_I}*(a - 1) + 1"), _dirichlet("rows",
 _EACH_ROW = f"prod(gamma(table + a))/prod(gamma(rows + {_J}*a))*gamma({_J}*a)^{_I}/gamma(a)^count(table)"
 _JOINT = f"{_dirichlet('table', 'a')}/({_ROWS}*{_COLUMNS})"
 _A, _D = "count(table)*a", f"({_I} - 1)*({_J} - 1)"
-_POISSON = f"gamma(sum(table) + {_A})*gamma({_A} - {_D})/(gamma({_A})*gamma(sum(table) + {_A} - {_D}))*(1 + sum(table)/({_A}))^(-{_D})"
+_POISSON = (
+    f"gamma(sum(table) + {_A})*gamma({_A} - {_D})/(gamma({_A})*gamma(sum(table) + {_A} - {_D}))*(1 + "
+    f"sum(table)/({_A}))^(-{_D})"
+)
 
 
 def _contingency(plan: str, ratio: str, assume: str) -> Test:
@@ -110,7 +115,9 @@ TESTS = {
         assume="kappa > 0",
         other_scales=("1/3", "1/2", "1/sqrt(3)", "1/sqrt(27)"),
     ),
-    "binomial": Test("binomial test", "k, n", "k ~ Binomial(n, theta)", "theta ~ Beta(a, b)", "theta", "p0", "p0 = 1/2, a = 1, b = 1"),
+    "binomial": Test(
+        "binomial test", "k, n", "k ~ Binomial(n, theta)", "theta ~ Beta(a, b)", "theta", "p0", "p0 = 1/2, a = 1, b = 1"
+    ),
     "regression": _REGRESSION,
     "hyper-g": replace(
         _REGRESSION,
@@ -122,7 +129,8 @@ TESTS = {
     "anova": Test(
         "one-way ANOVA",
         "lists n, mean, sd",
-        f"sqrt(sum(n)/(prod(1 + g*n)*sum(n/(1 + g*n)))) * ({_squares('n/(1 + g*n)')}/{_squares('n')})^(-(sum(n) - 1)/2)",
+        f"sqrt(sum(n)/(prod(1 + g*n)*sum(n/(1 + g*n)))) * ({_squares('n/(1 + g*n)')}/{_squares('n')})^(-(sum(n) - "
+        "1)/2)",
         "g ~ InverseGamma(1/2, scale^2/2)",
         "g",
         defaults="scale = 1/2",
@@ -153,19 +161,32 @@ def lookup(name: str, inputs: Collection[str] = ()) -> Test:
     return _TWO_SAMPLES if name == "t" and ("n1" in inputs or "n2" in inputs) else TESTS[name]
 
 
-def as_test(specification: Specification, name: str, alternative: str = "two-sided", inputs: Collection[str] = ()) -> Specification:
+def as_test(
+    specification: Specification, name: str, alternative: str = "two-sided", inputs: Collection[str] = ()
+) -> Specification:
     """The specification with the test's model added. A prior that it has already replaces the test's."""
     test = lookup(name, {*inputs, *specification.at})
     if test is _TWO_SAMPLES and "n" in specification.at:
         raise InputError("give n for one sample or paired samples, or n1 and n2 for two groups, but not both")
     if alternative not in ALTERNATIVES:
-        raise InputError(f"the alternative is {', '.join(ALTERNATIVES)}, not {alternative!r}.{suggestion(str(alternative), ALTERNATIVES)}")
+        raise InputError(
+            f"the alternative is {', '.join(ALTERNATIVES)}, not "
+            f"{alternative!r}.{suggestion(str(alternative), ALTERNATIVES)}"
+        )
     if alternative != "two-sided" and not test.has_sides:
         raise InputError(f"the {name} test has no one-sided form")
     prior = _with_default(specification.prior, test)
-    if not test.prior and not {"mu", "tau"} <= {n for statement in prior for n in statement.children[0].names() if statement.children}:
-        raise InputError(f"{name} needs priors for mu and tau, such as 'mu ~ Normal(0, 1); tau ~ Cauchy(0, 0.5); tau > 0', or 'tau = 0' for a fixed effect")
-    hypotheses = {label: tree(f"{test.parameter} {sign} {test.null}", name) for label, sign in (("H1", ALTERNATIVES[alternative]), ("H0", "="))}
+    if not test.prior and not {"mu", "tau"} <= {
+        n for statement in prior for n in statement.children[0].names() if statement.children
+    }:
+        raise InputError(
+            f"{name} needs priors for mu and tau, such as 'mu ~ Normal(0, 1); tau ~ Cauchy(0, 0.5); tau > 0', or "
+            "'tau = 0' for a fixed effect"
+        )
+    hypotheses = {
+        label: tree(f"{test.parameter} {sign} {test.null}", name)
+        for label, sign in (("H1", ALTERNATIVES[alternative]), ("H0", "="))
+    }
     for label in hypotheses.keys() & specification.hypotheses.keys():
         raise InputError(f"the test brings its own {label}, so give your hypothesis another name")
     positive = [f"{scale} > 0" for scale in ("scale",) if any(scale in statement.names() for statement in prior)]

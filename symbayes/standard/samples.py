@@ -16,7 +16,9 @@ def aligned(columns: Sequence[Any], dropna: bool) -> list[Sample]:
     """Columns that belong together row by row, as the decimals that they print as."""
     lists = [[_entry(x) for x in (column.tolist() if hasattr(column, "tolist") else column)] for column in columns]
     if len({len(entries) for entries in lists}) > 1:
-        raise InputError(f"paired samples must have the same length, not {' and '.join(str(len(entries)) for entries in lists)}")
+        raise InputError(
+            f"paired samples must have the same length, not {' and '.join(str(len(entries)) for entries in lists)}"
+        )
     rows = [row for row in zip(*lists, strict=True) if None not in row]
     if (missing := len(lists[0]) - len(rows)) and not dropna:
         raise InputError(f"{missing} of {len(lists[0])} rows have a missing value. Pass dropna=True to leave them out.")
@@ -59,7 +61,11 @@ def t_summary(x: Any, y: Any, paired: bool, mu: Any, dropna: bool) -> dict[str, 
     if y is not None and not paired:
         (a,), (b,) = aligned([x], dropna), aligned([y], dropna)
         pooled = (_products(a, a) + _products(b, b)) / max(len(a) + len(b) - 2, 1)
-        return {"t": _over_root(_mean(a) - _mean(b) - null, pooled * Fraction(len(a) + len(b), len(a) * len(b))), "n1": len(a), "n2": len(b)}
+        return {
+            "t": _over_root(_mean(a) - _mean(b) - null, pooled * Fraction(len(a) + len(b), len(a) * len(b))),
+            "n1": len(a),
+            "n2": len(b),
+        }
     if paired and y is None:
         raise InputError("a paired test needs two samples")
     a, *other = aligned([x] if y is None else [x, y], dropna)

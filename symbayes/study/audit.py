@@ -23,7 +23,16 @@ from symbayes.study.mentions import Mention, mentions
 from symbayes.symbolic.values import exact
 
 _MARGIN = 1e-8  # in the logarithm; ten times the error of log_bf
-_LOGARITHMS: dict[str, list[float | None]] = {"": [None], "ln": [1], "loge": [1], "log10": [math.log(10)], "log": [1, math.log(10)], "2ln": [0.5], "2log": [0.5], "2loge": [0.5]}
+_LOGARITHMS: dict[str, list[float | None]] = {
+    "": [None],
+    "ln": [1],
+    "loge": [1],
+    "log10": [math.log(10)],
+    "log": [1, math.log(10)],
+    "2ln": [0.5],
+    "2log": [0.5],
+    "2loge": [0.5],
+}
 _ORDERS = {"10": [1], "+0": [1], "-0": [1], "01": [-1], "0+": [-1], "0-": [-1], "": [1, -1]}
 
 
@@ -43,7 +52,11 @@ class Reading:
 
     def __str__(self) -> str:
         sizes = dict(self.sizes)
-        design = f"two groups of {sizes['n1']} and {sizes['n2']}" if "n1" in sizes else f"{'one sample or pairs, ' * (self.test == 't')}n = {sizes['n']}"
+        design = (
+            f"two groups of {sizes['n1']} and {sizes['n2']}"
+            if "n1" in sizes
+            else f"{'one sample or pairs, ' * (self.test == 't')}n = {sizes['n']}"
+        )
         sides = "two-sided" if self.alternative == "two-sided" else f"one-sided ({self.alternative})"
         return f"{'BF10' if self.direction > 0 else 'BF01'}, {design}, {sides}, {_scale_name(self.test)} = {self.scale}"
 
@@ -105,11 +118,17 @@ def _designs(mention: Mention) -> list[dict[str, int]]:
             return [{"n1": stated["n1"], "n2": stated["n2"]}]
         if "n" not in stated:
             raise InputError("no degrees of freedom or sample size are given with it")
-        return [{"n": stated["n"]}] + [_split(stated["n"], stated["n"] // 2), _split(2 * stated["n"], stated["n"])] * (mention.kind == "t")
+        return [{"n": stated["n"]}] + [_split(stated["n"], stated["n"] // 2), _split(2 * stated["n"], stated["n"])] * (
+            mention.kind == "t"
+        )
     count = int(float(df))
     if mention.kind == "r":
         return [{"n": count + 2}, {"n": count}][: 1 + (count > 2)]  # some put n itself in the brackets
-    splits = [_split(count + 2, n) for n in sorted(mention.nearby) if 1 < n < count + 1 - n and count + 2 - n in mention.nearby]
+    splits = [
+        _split(count + 2, n)
+        for n in sorted(mention.nearby)
+        if 1 < n < count + 1 - n and count + 2 - n in mention.nearby
+    ]
     return [{"n": count + 1}, _split(count + 2, count // 2 + 1), *splits]
 
 
@@ -125,10 +144,15 @@ def _readings(mention: Mention, designs: list[dict[str, int]], scales: int = 99)
     sides = ["two-sided", along]
     if set(mention.order) & set("+-"):  # the sign of a statistic depends on which group came first
         sides = [along, against] if ("+" in mention.order) == (along == "greater") else [against, along]
-    for scale in list(dict.fromkeys([TESTS[test].defaults.split(" = ")[1], *mention.scales, *TESTS[test].other_scales]))[:scales]:
+    for scale in list(
+        dict.fromkeys([TESTS[test].defaults.split(" = ")[1], *mention.scales, *TESTS[test].other_scales])
+    )[:scales]:
         for alternative in sides:
             for design in designs:
-                yield from (Reading(test, tuple(design.items()), alternative, scale, direction) for direction in _ORDERS[mention.order])
+                yield from (
+                    Reading(test, tuple(design.items()), alternative, scale, direction)
+                    for direction in _ORDERS[mention.order]
+                )
 
 
 def _span(mention: Mention, reading: Reading) -> tuple[float, float]:
@@ -147,7 +171,10 @@ def _log(value: Expr) -> float:
 def _targets(number: Printed, relation: str, logarithm: str) -> list[tuple[float, float]]:
     """The ranges of the log Bayes factor that would be reported so."""
     low, high = (number.low, number.high) if relation == "≈" else (number.value, number.value)
-    ranges = [(_log(low), _log(high)) if unit is None else (float(low) * unit, float(high) * unit) for unit in _LOGARITHMS.get(logarithm, [])]
+    ranges = [
+        (_log(low), _log(high)) if unit is None else (float(low) * unit, float(high) * unit)
+        for unit in _LOGARITHMS.get(logarithm, [])
+    ]
     return [(-math.inf if relation[0] == "<" else a, math.inf if relation[0] == ">" else b) for a, b in ranges]
 
 
@@ -163,7 +190,9 @@ def _check(mention: Mention) -> Finding:
     readings = list(_readings(mention, designs))
     span = cache(lambda reading: _span(mention, reading))
 
-    def fitting(candidates: list[Reading], targets: list[tuple[float, float]], change: Callable[[float], float] = float) -> Reading | None:
+    def fitting(
+        candidates: list[Reading], targets: list[tuple[float, float]], change: Callable[[float], float] = float
+    ) -> Reading | None:
         for reading in candidates:
             low, high = sorted(map(change, span(reading)))
             slack = _MARGIN * max(1, abs(low))
@@ -175,20 +204,39 @@ def _check(mention: Mention) -> Finding:
     if reading := fitting(readings, targets):
         return Finding(mention, "proved", f"fits {reading}", _value(mention, reading), reading)
     usual = list(_readings(mention, designs, scales=1))
-    slips: dict[str, tuple[list[tuple[float, float]], Callable[[float], float]]] = {"it is the inverse (BF01 for BF10, or the other way round)": (targets, lambda x: -x)}
+    slips: dict[str, tuple[list[tuple[float, float]], Callable[[float], float]]] = {
+        "it is the inverse (BF01 for BF10, or the other way round)": (targets, lambda x: -x)
+    }
     if mention.relation == "≈" and not mention.logarithm:
-        slips |= {f"it is the {words} logarithm": (_targets(number, "≈", base), float) for words, base in (("natural", "ln"), ("base-10", "log10"))}
+        slips |= {
+            f"it is the {words} logarithm": (_targets(number, "≈", base), float)
+            for words, base in (("natural", "ln"), ("base-10", "log10"))
+        }
         slips["cut short instead of rounded"] = [(_log(number.value), _log(number.value + number.unit))], float
     for candidates in ([r for r in usual if r.alternative == usual[0].alternative], usual):
         for slip, (wanted, change) in slips.items():
             if reading := fitting(candidates, wanted, change):
-                return Finding(mention, "refuted", f"{slip}, under the reading {reading}", _value(mention, reading), reading)
+                return Finding(
+                    mention, "refuted", f"{slip}, under the reading {reading}", _value(mention, reading), reading
+                )
     total = sum(designs[1].values()) if mention.kind == "t" and len(designs) > 1 else 0
     uneven = [_split(total, n) for n in range(total // 2 - 1, max(total // 4, 2) - 1, -max(total // 200, 1))]
-    if reading := fitting([r for r in _readings(mention, uneven, scales=1) if r.alternative == usual[0].alternative], targets):
-        return Finding(mention, "undecided", f"it would fit unequal groups, whose sizes the text does not give: {reading}", _value(mention, reading), reading)
+    if reading := fitting(
+        [r for r in _readings(mention, uneven, scales=1) if r.alternative == usual[0].alternative], targets
+    ):
+        return Finding(
+            mention,
+            "undecided",
+            f"it would fit unequal groups, whose sizes the text does not give: {reading}",
+            _value(mention, reading),
+            reading,
+        )
     value = _value(mention, readings[0])
-    size = unexplained(number, exact(Decimal(value)), not mention.logarithm) if mention.relation == "≈" else "the bound does not hold"
+    size = (
+        unexplained(number, exact(Decimal(value)), not mention.logarithm)
+        if mention.relation == "≈"
+        else "the bound does not hold"
+    )
     return Finding(mention, "refuted", f"no usual reading gives it. Under {readings[0]}, {size}", value, readings[0])
 
 
@@ -208,19 +256,36 @@ def as_study(findings: list[Finding], title: str) -> str:
     for finding in findings:
         mention, reading = finding.mention, finding.reading
         if reading is None or mention.statistic is None or mention.number is None:
-            parts.append("# " + "".join(c if c.isprintable() else " " for c in f"Line {finding.line}: {finding.text}: {finding.diagnosis}"))
+            parts.append(
+                "# "
+                + "".join(
+                    c if c.isprintable() else " " for c in f"Line {finding.line}: {finding.text}: {finding.diagnosis}"
+                )
+            )
             continue
         factor = "BF(H1, H0)" if reading.direction > 0 else "BF(H0, H1)"
-        says = {"": "{}", "log10": "log10({})", "2ln": "2*log({})", "2log": "2*log({})", "2loge": "2*log({})"}.get(mention.logarithm, "log({})").format(factor)
+        says = {"": "{}", "log10": "log10({})", "2ln": "2*log({})", "2log": "2*log({})", "2loge": "2*log({})"}.get(
+            mention.logarithm, "log({})"
+        ).format(factor)
         given = f"{mention.kind} {'≈' if mention.relation == '≈' else '='} {mention.statistic.text}"
         keys = {
             "name": f"Line {finding.line}: {finding.text}",
             "note": finding.diagnosis,
             "test": reading.test,
             "alternative": reading.alternative,
-            "at": ", ".join([given, *(f"{name} = {size}" for name, size in reading.sizes), f"{_scale_name(reading.test)} = {reading.scale}"]),
+            "at": ", ".join(
+                [
+                    given,
+                    *(f"{name} = {size}" for name, size in reading.sizes),
+                    f"{_scale_name(reading.test)} = {reading.scale}",
+                ]
+            ),
             "says": f"{says} {mention.relation} {mention.number.text}",
             **({"expect": "refuted"} if finding.verdict == "refuted" else {}),
         }
-        parts.append("\n".join(["[[claim]]", *(f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in keys.items())]))
+        parts.append(
+            "\n".join(
+                ["[[claim]]", *(f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in keys.items())]
+            )
+        )
     return "\n\n".join(parts) + "\n"

@@ -44,11 +44,22 @@ def diagnosed(specification: Specification, claim: Node, seconds: float = DEFAUL
     if verdict.verdict == "refuted":
         with suppress(SymbayesError), time_limit(min(seconds, 4 * _SECONDS)):
             for rounding in verdict.roundings:
-                centre = {symbol(name): number.value for name, s in specification.at.items() if (number := printed(s.children[1]))}
+                centre = {
+                    symbol(name): number.value
+                    for name, s in specification.at.items()
+                    if (number := printed(s.children[1]))
+                }
                 value = put(rounding.cases[0][1], centre)
-                if len(rounding.cases) == 1 and is_constant(value) and value.is_finite is not False and constants_settled(rounding.holds) == FALSE:
+                if (
+                    len(rounding.cases) == 1
+                    and is_constant(value)
+                    and value.is_finite is not False
+                    and constants_settled(rounding.holds) == FALSE
+                ):
                     verdict.value = digits(value, {}, max(10, len(rounding.number.text) + 2)).value
-                    verdict.diagnosis = next(_explanations(specification, rounding, value), None) or _unexplained(specification, rounding, value)
+                    verdict.diagnosis = next(_explanations(specification, rounding, value), None) or _unexplained(
+                        specification, rounding, value
+                    )
                     break
     return verdict
 
@@ -65,11 +76,20 @@ def _explanations(spec: Specification, rounding: Rounding, value: Expr) -> Itera
             return decide(other, parse_one(f"({written(expression)}) ≈ {number.text}"), _SECONDS).verdict == "proved"
         return False
 
-    if _between(abs(number.value), abs(value), abs(number.value) + number.unit) and constant_signs(value * number.value) == POSITIVE:
+    if (
+        _between(abs(number.value), abs(value), abs(number.value) + number.unit)
+        and constant_signs(value * number.value) == POSITIVE
+    ):
         yield "cut short instead of rounded"
     if constant_signs(value) == POSITIVE:
-        yield from (f"it is {slip}" for slip, change in SLIPS.items() if _between(number.low, change(value), number.high))
-    decimals = {name: replace(s, operators=("≈",)) for name, s in spec.at.items() if s.operators == ("=",) and "." in getattr(printed(s.children[1]), "text", "")}
+        yield from (
+            f"it is {slip}" for slip, change in SLIPS.items() if _between(number.low, change(value), number.high)
+        )
+    decimals = {
+        name: replace(s, operators=("≈",))
+        for name, s in spec.at.items()
+        if s.operators == ("=",) and "." in getattr(printed(s.children[1]), "text", "")
+    }
     for names in [[name] for name in decimals] + [list(decimals)] * (len(decimals) > 1):
         if holds(spec.with_values({name: decimals[name] for name in names})):
             yield f"explained by rounded inputs: some {' and '.join(names)} that would be printed as given {'gives' if len(names) == 1 else 'give'} it"
@@ -85,7 +105,11 @@ def _has_bayes_factor(node: Node) -> bool:
 
 
 def _as_odds(node: Node) -> Node:
-    return replace(node, text="posterior_odds" if node.kind == "call" and node.text == "BF" else node.text, children=tuple(map(_as_odds, node.children)))
+    return replace(
+        node,
+        text="posterior_odds" if node.kind == "call" and node.text == "BF" else node.text,
+        children=tuple(map(_as_odds, node.children)),
+    )
 
 
 def _other_readings(spec: Specification) -> Iterator[tuple[str, Specification]]:
@@ -100,7 +124,12 @@ def _sidedness(spec: Specification, node: Node) -> Iterator[tuple[str, Node]]:
     test = lookup(spec.test, spec.at)
 
     def changed(part: Node, sign: str) -> Node:
-        if part.kind == "relation" and len(part.operators) == 1 and part.operators[0] != "=" and written(part.children[0]) == test.parameter:
+        if (
+            part.kind == "relation"
+            and len(part.operators) == 1
+            and part.operators[0] != "="
+            and written(part.children[0]) == test.parameter
+        ):
             return replace(part, operators=(sign,))
         return replace(part, children=tuple(changed(child, sign) for child in part.children))
 
@@ -111,7 +140,9 @@ def _sidedness(spec: Specification, node: Node) -> Iterator[tuple[str, Node]]:
 
 def _unexplained(spec: Specification, rounding: Rounding, value: Expr) -> str:
     node, number = rounding.node, rounding.number
-    is_factor = node.kind == "call" and node.text == "BF" or (node.operators == ("/",) and written(node.children[0]) == "1" and node.children[1].text == "BF")
+    is_factor = (node.kind == "call" and node.text == "BF") or (
+        node.operators == ("/",) and written(node.children[0]) == "1" and node.children[1].text == "BF"
+    )
     return unexplained(number, value, is_factor)
 
 
@@ -121,7 +152,11 @@ def unexplained(number: Printed, value: Expr, is_bayes_factor: bool) -> str:
         return "unexplained: the printed number and the right one differ in sign, or one is zero"
     ratio = float(digits(number.value / value, {}, 12).log or 0)
     direction = "too large" if ratio > 0 else "too small"
-    size = f"{abs(100 * math.expm1(ratio)):.2g}% {direction}" if abs(ratio) < 0.68 else f"{digits(max(number.value / value, value / number.value, key=lambda x: constant_signs(x - 1)), {}, 3).value} times {direction}"
+    size = (
+        f"{abs(100 * math.expm1(ratio)):.2g}% {direction}"
+        if abs(ratio) < 0.68
+        else f"{digits(max(number.value / value, value / number.value, key=lambda x: constant_signs(x - 1)), {}, 3).value} times {direction}"
+    )
     if not is_bayes_factor:
         return f"unexplained: the printed number is {size}"
     right, claimed = (float(digits(x, {}, 12).log or 0) for x in (value, number.value))

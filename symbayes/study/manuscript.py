@@ -14,18 +14,51 @@ from symbayes.study.files import read_text, reading
 
 PARAGRAPH = "\u2029"  # ends a paragraph without adding a line
 _MOST_BYTES = 200_000_000  # of a Word or PDF file, unpacked
-_COMMANDS = {"times": "×", "cdot": "×", "approx": "≈", "sim": "≈", "simeq": "≈", "geq": "≥", "ge": "≥", "leq": "≤", "le": "≤", "gg": ">", "ll": "<", "log": " log", "ln": " ln", "textless": "<", "textgreater": ">", "textminus": "-", "textsuperscript": "^", "chi": "χ", "rho": "ρ", "tau": "τ", "kappa": "κ"}
+_COMMANDS = {
+    "times": "×",
+    "cdot": "×",
+    "approx": "≈",
+    "sim": "≈",
+    "simeq": "≈",
+    "geq": "≥",
+    "ge": "≥",
+    "leq": "≤",
+    "le": "≤",
+    "gg": ">",
+    "ll": "<",
+    "log": " log",
+    "ln": " ln",
+    "textless": "<",
+    "textgreater": ">",
+    "textminus": "-",
+    "textsuperscript": "^",
+    "chi": "χ",
+    "rho": "ρ",
+    "tau": "τ",
+    "kappa": "κ",
+}
 
 
 def manuscript_text(path: Path) -> str:
     """One line for each of the file's lines; for Word, one for each paragraph."""
-    readers = {".txt": read_text, ".md": _markdown, ".markdown": _markdown, ".rmd": _markdown, ".qmd": _markdown, ".tex": _latex, ".docx": _word, ".pdf": _pdf}
+    readers = {
+        ".txt": read_text,
+        ".md": _markdown,
+        ".markdown": _markdown,
+        ".rmd": _markdown,
+        ".qmd": _markdown,
+        ".tex": _latex,
+        ".docx": _word,
+        ".pdf": _pdf,
+    }
     if (reader := readers.get(path.suffix.lower())) is None:
         raise InputError(f"{path} is not a .txt, .md, .tex, .docx or .pdf file")
     try:
         text = reader(path)
     except ImportError:
-        raise InputError(f'reading {path.suffix} files needs the audit extra: pip install ".[audit]" in the symbayes folder') from None
+        raise InputError(
+            f'reading {path.suffix} files needs the audit extra: pip install ".[audit]" in the symbayes folder'
+        ) from None
     text = re.sub("[⁻⁺]?[⁰¹²³⁴-⁹]+", lambda m: "^" + m[0], text)
     text = re.sub("(?<=\\d)[\u2009\u202f\u00a0](?=\\d{3}(?!\\d))", "", text)
     return unicodedata.normalize("NFKC", text).translate(str.maketrans("−–‐‑⋅·", "----××", "\u00ad\u200b"))
@@ -49,12 +82,17 @@ def _latex(path: Path) -> str:
 
 def _plain_tex(text: str) -> str:
     text = re.sub(r"(?<=\d)\\,(?=\d{3}(?!\d))|\\[()\[\]!]", "", text)
-    text = re.sub(r"\\([a-zA-Z]+)|\\([<>=])|\\[,;: \\]", lambda m: m[2] or (_COMMANDS.get(m[1], "BF" if m[1] == "BF" else "") if m[1] else " "), text)
+    text = re.sub(
+        r"\\([a-zA-Z]+)|\\([<>=])|\\[,;: \\]",
+        lambda m: m[2] or (_COMMANDS.get(m[1], "BF" if m[1] == "BF" else "") if m[1] else " "),
+        text,
+    )
     return text.translate(str.maketrans("", "", "${}_"))
 
 
 def _word(path: Path) -> str:
     import docx
+    from docx.oxml import parse_xml
     from docx.oxml.ns import qn
 
     with reading(path):
@@ -65,17 +103,31 @@ def _word(path: Path) -> str:
             document = docx.Document(str(path))
         except (zipfile.BadZipFile, KeyError, SyntaxError, ValueError) as error:
             raise InputError(f"{path} cannot be read as a Word document: {error}") from None
-    notes = [docx.oxml.parse_xml(r.target_part.blob) for r in document.part.rels.values() if r.reltype.endswith(("/footnotes", "/endnotes"))]
+    notes = [
+        parse_xml(r.target_part.blob)
+        for r in document.part.rels.values()
+        if r.reltype.endswith(("/footnotes", "/endnotes"))
+    ]
 
     def piece(element: Any) -> str:
         if element.tag not in (qn("w:t"), qn("m:t")):
-            return "-" if element.tag == qn("w:noBreakHyphen") else " " if element.tag in (qn("w:br"), qn("w:tab")) else ""
+            return (
+                "-" if element.tag == qn("w:noBreakHyphen") else " " if element.tag in (qn("w:br"), qn("w:tab")) else ""
+            )
         align = element.getparent().find(f"{qn('w:rPr')}/{qn('w:vertAlign')}")
         raised = align is not None and align.get(qn("w:val")) == "superscript"
-        return "^" * (raised or any(parent.tag == qn("m:sup") for parent in element.iterancestors())) + (element.text or "")
+        return "^" * (raised or any(parent.tag == qn("m:sup") for parent in element.iterancestors())) + (
+            element.text or ""
+        )
 
     paragraphs = (p for root in (document.element, *notes) for p in root.iter(qn("w:p")))
-    return "\n".join(re.sub(r"\^([-−+\d]+)((?:\^[-−+\d]+)+)", lambda m: f"^{m[1]}{m[2].replace('^', '')}", "".join(map(piece, p.iter()))) + PARAGRAPH for p in paragraphs)
+    return "\n".join(
+        re.sub(
+            r"\^([-−+\d]+)((?:\^[-−+\d]+)+)", lambda m: f"^{m[1]}{m[2].replace('^', '')}", "".join(map(piece, p.iter()))
+        )
+        + PARAGRAPH
+        for p in paragraphs
+    )
 
 
 def _pdf(path: Path) -> str:
@@ -88,7 +140,11 @@ def _pdf(path: Path) -> str:
         if path.stat().st_size > _MOST_BYTES:
             raise InputError(f"{path} is larger than the limit of {_MOST_BYTES:,} bytes")
         try:
-            lines = [line for page in extract_pages(path, laparams=LAParams(line_overlap=0.3, char_margin=3, boxes_flow=None)) for line in _lines(page)]
+            lines = [
+                line
+                for page in extract_pages(path, laparams=LAParams(line_overlap=0.3, char_margin=3, boxes_flow=None))
+                for line in _lines(page)
+            ]
         except PSException as error:
             raise InputError(f"{path} cannot be read as a PDF: {error}") from None
     if not any(line.strip() for line in lines):
@@ -105,7 +161,11 @@ def _lines(container: Any) -> Iterator[str]:
             text, base, was_raised = "", None, False
             for char in item:
                 if isinstance(char, LTChar):
-                    raised = base is not None and char.size < 0.9 * base.size and char.matrix[5] > base.matrix[5] + 0.15 * base.size
+                    raised = (
+                        base is not None
+                        and char.size < 0.9 * base.size
+                        and char.matrix[5] > base.matrix[5] + 0.15 * base.size
+                    )
                     text += "^" * (raised and not was_raised)
                     base, was_raised = base if base is not None and char.size < 0.9 * base.size else char, raised
                 text += char.get_text()

@@ -56,21 +56,36 @@ def mentions(text: str) -> Iterator[Mention]:
         sentence = bisect.bisect(ends, factor.start())
         start, stop = max(ends[sentence - 1], factor.start() - 600), min(ends[sentence], factor.end() + 600)
         statistic = _its_statistic(text, start, factor, stop)
-        first, last = (min(factor.start(), statistic.start()), max(factor.end(), statistic.end())) if statistic else factor.span()
+        first, last = (
+            (min(factor.start(), statistic.start()), max(factor.end(), statistic.end())) if statistic else factor.span()
+        )
         kind = statistic["kind"] if statistic else None
-        sizes = tuple((re.sub(r"[\s_]", "", name).lower(), int(size.replace(",", ""))) for name, size in _SIZE.findall(text[start:stop]) if len(size) < 15)
+        sizes = tuple(
+            (re.sub(r"[\s_]", "", name).lower(), int(size.replace(",", "")))
+            for name, size in _SIZE.findall(text[start:stop])
+            if len(size) < 15
+        )
         yield Mention(
             bisect.bisect(breaks, first) + 1,
             " ".join(text[first:last].split()),
             (factor["order"] or "").replace(",", ""),
             re.sub(r"[\s(×*]", "", factor["log"] or "").lower(),
-            {"≥": ">=", "≤": "<="}.get(factor["relation"], factor["relation"] if factor["relation"][0] in "<>" else "≈"),
-            None if factor["rest"] else _number(factor["number"], thousands=not (statistic and "," in (statistic["value"] or ""))),
+            {"≥": ">=", "≤": "<="}.get(
+                factor["relation"], factor["relation"] if factor["relation"][0] in "<>" else "≈"
+            ),
+            None
+            if factor["rest"]
+            else _number(factor["number"], thousands=not (statistic and "," in (statistic["value"] or ""))),
             kind or "",
             _number(statistic["value"], thousands=False) if statistic and kind else None,
             (statistic["df"] or statistic["bare"] or "").replace(",", "") if statistic else "",
             sizes,
-            frozenset(int(n) for n in re.findall(r"(?<![\d.])\d{1,7}(?![\d]|\.\d)", text[max(first - 600, 0) : first] + " " + text[last : last + 200])),
+            frozenset(
+                int(n)
+                for n in re.findall(
+                    r"(?<![\d.])\d{1,7}(?![\d]|\.\d)", text[max(first - 600, 0) : first] + " " + text[last : last + 200]
+                )
+            ),
             scales,
         )
 
@@ -78,13 +93,24 @@ def mentions(text: str) -> Iterator[Mention]:
 def _its_statistic(text: str, start: int, factor: re.Match[str], stop: int) -> re.Match[str] | None:
     """The last one before it in the sentence or else the first after it. An r without df after a test is an effect size."""
     before = list(_STATISTIC.finditer(text, start, factor.start()))
-    if len(before) > 1 and before[-1]["kind"] == "r" and not before[-1]["df"] and not _FACTOR.search(text, before[-2].end(), before[-1].start()):
+    if (
+        len(before) > 1
+        and before[-1]["kind"] == "r"
+        and not before[-1]["df"]
+        and not _FACTOR.search(text, before[-2].end(), before[-1].start())
+    ):
         before.pop()
     after = _STATISTIC.search(text, factor.end(), stop)
     earlier = list(_FACTOR.finditer(text, before[-1].end(), factor.start())) if before else []
-    if not before or (earlier and len(text[earlier[-1].end() : factor.start()].split()) > 2):  # that statistic is spoken for
-        return after if after and not _FACTOR.search(text, after.end(), stop) or not before else None
-    if (previous := _FACTOR.search(text, start, before[0].start())) and after and not _STATISTIC.search(text, start, previous.start()):
+    if not before or (
+        earlier and len(text[earlier[-1].end() : factor.start()].split()) > 2
+    ):  # that statistic is spoken for
+        return after if (after and not _FACTOR.search(text, after.end(), stop)) or not before else None
+    if (
+        (previous := _FACTOR.search(text, start, before[0].start()))
+        and after
+        and not _STATISTIC.search(text, start, previous.start())
+    ):
         return after  # this sentence gives each Bayes factor first
     return before[-1]
 

@@ -57,7 +57,10 @@ def read_study(text: str) -> Contents:
         raise InputError(f"this is not valid TOML: {error}.{hint}") from None
     _check_keys(data, _STUDY)
     if data.get("format", FORMAT) != FORMAT:
-        raise InputError(f"this file has format {data['format']}, and this version of symbayes reads format {FORMAT}. Upgrade symbayes.")
+        raise InputError(
+            f"this file has format {data['format']}, and this version of symbayes reads format {FORMAT}. Upgrade "
+            "symbayes."
+        )
     shared, claims, plots = named_parts(data), [], []
     for number, entry in enumerate(_entries(data, "claim"), 1):
         with located(f"in claim {number}"):
@@ -80,7 +83,9 @@ def named_parts(data: Mapping[str, Any]) -> Specification:
 def _check_keys(table: Mapping[str, Any], known: Iterable[str]) -> None:
     for key in table:
         if key not in known:
-            raise InputError(f"{key!r} is not a known key.{suggestion(key, known) or ' The keys are ' + ', '.join(known) + '.'}")
+            raise InputError(
+                f"{key!r} is not a known key.{suggestion(key, known) or ' The keys are ' + ', '.join(known) + '.'}"
+            )
 
 
 def _string(table: Mapping[str, Any], key: str, default: str = "") -> str:
@@ -153,7 +158,9 @@ def _model(own: Mapping[str, Any], study: Mapping[str, Any], shared: Specificati
         at=value_statements(values[0]) | value_statements(values[1]),
     )
     if "test" in source:
-        return as_test(spec, _string(source, "test"), _string(own, "alternative", _string(source, "alternative", "two-sided")))
+        return as_test(
+            spec, _string(source, "test"), _string(own, "alternative", _string(source, "alternative", "two-sided"))
+        )
     if "alternative" in (own or study) and (own or not any("test" in entry for entry in study.get("claim", []))):
         raise InputError("alternative belongs with a test")
     return spec
@@ -167,7 +174,9 @@ def _claim(number: int, entry: Mapping[str, Any], study: Mapping[str, Any], shar
     if expect not in ("proved", "refuted"):
         raise InputError(f"expect is 'proved' or 'refuted', not {expect!r}")
     says = tree(_string(entry, "says"), "in says")
-    return Claim(_string(entry, "name", f"Claim {number}"), says, _model(entry, study, shared), expect, _string(entry, "note"))
+    return Claim(
+        _string(entry, "name", f"Claim {number}"), says, _model(entry, study, shared), expect, _string(entry, "note")
+    )
 
 
 def _plot(entry: Mapping[str, Any], study: Mapping[str, Any], shared: Specification) -> Plot:

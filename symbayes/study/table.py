@@ -2,6 +2,7 @@
 
 import csv
 import math
+import os
 import re
 from collections import defaultdict
 from collections.abc import Callable
@@ -49,9 +50,14 @@ def process(factor: BayesFactor, path: Path, output: TextIO, digits: int, progre
     with reading(path), path.open(encoding="utf-8-sig", newline="") as file:
         layout = _layout(factor, list(islice(file, _HEAD)), path)
         file.seek(0)
-        reader, writer = csv.reader(file, delimiter=layout.delimiter), csv.writer(output, delimiter=layout.delimiter, lineterminator="\n")
+        reader, writer = (
+            csv.reader(file, delimiter=layout.delimiter),
+            csv.writer(output, delimiter=layout.delimiter, lineterminator="\n"),
+        )
         taken = set(layout.header)
-        writer.writerow([*map(_as_text, layout.header), *(f"{name}_symbayes" if name in taken else name for name in RESULTS)])
+        writer.writerow(
+            [*map(_as_text, layout.header), *(f"{name}_symbayes" if name in taken else name for name in RESULTS)]
+        )
         summary = Summary()
         try:
             rows = ((reader.line_num, row) for row in islice(reader, layout.skipped + 1, None) if "".join(row).strip())
@@ -59,11 +65,21 @@ def process(factor: BayesFactor, path: Path, output: TextIO, digits: int, progre
                 results = _results(factor, [row for _, row in chunk], layout, digits)
                 for (line, row), result in zip(chunk, results, strict=True):
                     if result[-1]:
-                        summary.failed, summary.first_error = summary.failed + 1, summary.first_error or f"line {line}: {result[-1]}"
+                        summary.failed, summary.first_error = (
+                            summary.failed + 1,
+                            summary.first_error or f"line {line}: {result[-1]}",
+                        )
                     width = len(layout.header)
-                    writer.writerow([*map(_as_text, row[:width]), *[""] * (width - len(row)), *result, *map(_as_text, row[width:] if result[-1] else ())])
+                    writer.writerow(
+                        [
+                            *map(_as_text, row[:width]),
+                            *[""] * (width - len(row)),
+                            *result,
+                            *map(_as_text, row[width:] if result[-1] else ()),
+                        ]
+                    )
                 summary.rows += len(chunk)
-                progress(file.buffer.tell())
+                progress(os.lseek(file.fileno(), 0, os.SEEK_CUR))
         except csv.Error as error:
             raise InputError(f"{path}, line {reader.line_num}: {error}") from None
         return summary
@@ -97,8 +113,16 @@ def _layout(factor: BayesFactor, head: list[str], path: Path) -> Layout:
                     if sum(cell.lower() == name.lower() and (cell == name or name not in cells) for cell in cells) > 1:
                         raise InputError(f"{path} has two columns called {name}")
                 inputs = [row[i].strip() for row in rows[number + 1 :] for i in columns.values() if i < len(row)]
-                commas = any(re.fullmatch(r"[-+−]?\d*,\d+([eE][-+]?\d+)?", c) and not _GROUPED.fullmatch(c) for c in inputs)
-                return Layout(delimiter, number, rows[number], columns, commas or (delimiter == ";" and not any("." in c for c in inputs)))
+                commas = any(
+                    re.fullmatch(r"[-+−]?\d*,\d+([eE][-+]?\d+)?", c) and not _GROUPED.fullmatch(c) for c in inputs
+                )
+                return Layout(
+                    delimiter,
+                    number,
+                    rows[number],
+                    columns,
+                    commas or (delimiter == ";" and not any("." in c for c in inputs)),
+                )
             nearest = max(nearest, (len(columns), missing, cells), key=lambda option: option[0])
     _, missing, cells = nearest
     if "\0" in "".join(head):
@@ -125,11 +149,17 @@ def _cell(typed: str, name: str, is_count: bool, layout: Layout) -> float | str:
             return float(plain.replace(mark[1], ""))
         if mark[1] == group or (is_count and layout.delimiter != "," and mark[1] == ","):
             raise InputError(f"{name} = {plain} is ambiguous: the '{mark[1]}' could mark thousands or decimals")
-    elif re.fullmatch(rf"[-+]?\d{{1,3}}(?:[{group}]\d{{3}})+(?:[{point}]\d+)?", plain) and not re.match(r"[-+]?0", plain):
+    elif re.fullmatch(rf"[-+]?\d{{1,3}}(?:[{group}]\d{{3}})+(?:[{point}]\d+)?", plain) and not re.match(
+        r"[-+]?0", plain
+    ):
         plain = plain.replace(group, "")
     if re.fullmatch(r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?", plain):
         plain = plain.replace(",", ".")
-        return float(plain) if len(plain) < 26 and (1e-300 < abs(float(plain)) < 1e300 or not plain.strip("+-.0")) else plain
+        return (
+            float(plain)
+            if len(plain) < 26 and (1e-300 < abs(float(plain)) < 1e300 or not plain.strip("+-.0"))
+            else plain
+        )
     if not re.fullmatch(r"[-+\d\s.,/*^()\[\]]+|.*sqrt.*", plain) or re.fullmatch(r"\d+([-/.])\d+\1\d+|\(.*\)", plain):
         raise InputError(f"{name} = {typed.strip()[:40]!r} is not a number")
     return plain
@@ -137,18 +167,24 @@ def _cell(typed: str, name: str, is_count: bool, layout: Layout) -> float | str:
 
 def _results(factor: BayesFactor, rows: list[list[str]], layout: Layout, digits: int) -> list[list[str]]:
     results: list[list[str]] = [[] for _ in rows]
-    counts = {str(x) for x in factor.variant(layout.columns).comparison.analysis.integers} | {"n"} & set(factor.specification.counts)
+    counts = {str(x) for x in factor.variant(layout.columns).comparison.analysis.integers} | {"n"} & set(
+        factor.specification.counts
+    )
     groups: dict[tuple[str, ...], list[tuple[int, list[float]]]] = defaultdict(list)
     names, width = tuple(layout.columns), len(layout.header)
     for number, row in enumerate(rows):
         try:
             if len(row) > width and "".join(row[width:]).strip():
-                raise InputError(f"the row has {len(row)} cells, but the header has {width}. A decimal comma needs quotes around it.")
+                raise InputError(
+                    f"the row has {len(row)} cells, but the header has {width}. A decimal comma needs quotes around it."
+                )
             values = _values(row, layout, counts)
             if digits > FLOAT_DIGITS or any(isinstance(value, str) for value in values.values()):
-                results[number] = _formatted(Decimal(factor.evaluate(values, digits=digits + 12).log_value), digits, layout)
+                results[number] = _formatted(
+                    Decimal(factor.evaluate(values, digits=digits + 12).log_value), digits, layout
+                )
             else:
-                groups[names if len(values) == len(names) else tuple(values)].append((number, list(values.values())))  # type: ignore[arg-type]
+                groups[names if len(values) == len(names) else tuple(values)].append((number, list(values.values())))
         except SymbayesError as error:
             results[number] = _failed(error)
     for present, members in groups.items():
@@ -168,7 +204,19 @@ def _values(row: list[str], layout: Layout, counts: set[str]) -> dict[str, Any]:
     values: dict[str, Any] = {}
     for name, position in layout.columns.items():
         typed = row[position] if position < len(row) else ""
-        if len(typed) < 16 and typed.isascii() and (typed.isdigit() or (not layout.decimal_comma and name not in counts and typed.lstrip("-").replace(".", "", 1).isdigit() and "--" not in typed)):
+        if (
+            len(typed) < 16
+            and typed.isascii()
+            and (
+                typed.isdigit()
+                or (
+                    not layout.decimal_comma
+                    and name not in counts
+                    and typed.lstrip("-").replace(".", "", 1).isdigit()
+                    and "--" not in typed
+                )
+            )
+        ):
             values[name] = float(typed)
         elif typed.strip():
             values[name] = _cell(typed, name, name in counts, layout)
@@ -181,11 +229,23 @@ def _failed(error: SymbayesError) -> list[str]:
 
 def _formatted(log: float | Decimal, digits: int, layout: Layout) -> list[str]:
     if isinstance(log, float) and abs(log) < 30:
-        cells = [f"{math.exp(log):#.{digits}g}".rstrip("."), f"{math.exp(-log):#.{digits}g}".rstrip("."), f"{log:.{digits}f}"]
+        cells = [
+            f"{math.exp(log):#.{digits}g}".rstrip("."),
+            f"{math.exp(-log):#.{digits}g}".rstrip("."),
+            f"{log:.{digits}f}",
+        ]
     elif math.isinf(log):
         cells = ["Infinity", "0", "Infinity"] if log > 0 else ["0", "Infinity", "-Infinity"]
     else:
-        lost = max(Decimal(log).adjusted(), 0) if isinstance(log, float) else 0  # a float's error grows with the logarithm
-        values, logs = (Context(prec=max(count, 1), Emax=MAX_EMAX, Emin=MIN_EMIN) for count in (digits - lost, digits + (not lost == 0)))
-        cells = [f"{values.exp(Decimal(log)):g}", f"{values.exp(Decimal(log).copy_negate()):g}", f"{logs.plus(Decimal(log)):g}"]
+        lost = (
+            max(Decimal(log).adjusted(), 0) if isinstance(log, float) else 0
+        )  # a float's error grows with the logarithm
+        values, logs = (
+            Context(prec=max(count, 1), Emax=MAX_EMAX, Emin=MIN_EMIN) for count in (digits - lost, digits + (lost != 0))
+        )
+        cells = [
+            f"{values.exp(Decimal(log)):g}",
+            f"{values.exp(Decimal(log).copy_negate()):g}",
+            f"{logs.plus(Decimal(log)):g}",
+        ]
     return [*(cell.replace(".", ",") for cell in cells), ""] if layout.decimal_comma else [*cells, ""]

@@ -32,6 +32,10 @@ class Special(sympy.Function):
     meaning: ClassVar[str] = ""
     reference: ClassVar[Callable[..., Any]]
 
+    @classmethod
+    def arity(cls) -> int:
+        return int(min(cls.nargs))
+
     def _eval_mpmath(self) -> tuple[Callable[..., Any], tuple[Expr, ...]]:
         return type(self).reference, self.args
 
@@ -66,7 +70,9 @@ class tcdf(Special):
 
     def fdiff(self, argindex: int = 1) -> Expr:
         df, x = self.args
-        return (1 + x**2 / df) ** (-(df + 1) / 2) / (sqrt(df) * beta(df / 2, HALF)) if argindex == 2 else super().fdiff(1)
+        return (
+            (1 + x**2 / df) ** (-(df + 1) / 2) / (sqrt(df) * beta(df / 2, HALF)) if argindex == 2 else super().fdiff(1)
+        )
 
 
 class betainc(Special):
@@ -297,6 +303,8 @@ def call(function: Any, *args: Any) -> Expr:
     args = tuple(map(sympy.S, args))
     if function in (sympy.Min, sympy.Max):
         return _extremum(function, args)
+    if function is sympy.binomial and args[0] == args[1]:
+        return sympy.S.One
     if function in _GAMMAS and any(arg.is_Rational and abs(arg) > _LARGEST_FACTORIAL for arg in args):
         args = tuple(Held(arg) if arg.is_Rational else arg for arg in args)
     result = function(*args)
@@ -311,7 +319,7 @@ def beta(a: Any, b: Any) -> Expr:
 
 def upper_tail(function: Expr) -> Expr:
     """One minus a distribution function, in a form that is computed directly."""
-    *shape, x = function.args or (None,)
+    *shape, x = function.args or (function,)
     if function.is_Add and (whole := next((term for term in function.args if isinstance(term, Special)), None)):
         return upper_tail(whole) - (function - whole)
     if isinstance(function, betainc):

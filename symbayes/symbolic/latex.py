@@ -105,7 +105,9 @@ class _Printer(LatexPrinter):
         base, exponent = expr.args
         base = base.args[0] if isinstance(base, Held) else base
         if exponent.is_Rational and exponent < 0:
-            return rf"\frac{{1}}{{{self._print(base if exponent == -1 else sympy.Pow(base, -exponent, evaluate=False))}}}"
+            return (
+                rf"\frac{{1}}{{{self._print(base if exponent == -1 else sympy.Pow(base, -exponent, evaluate=False))}}}"
+            )
         if exponent == sympy.S.Half:
             return rf"\sqrt{{{self._print(base)}}}"
         tex = self._print(base)

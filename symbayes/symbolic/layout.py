@@ -19,7 +19,11 @@ def balanced(difference: Expr, signs: int) -> Relation:
     """The relation with negative terms moved across, as `a < b` for `a - b < 0`."""
     terms = sympy.Add.make_args(difference.as_content_primitive()[1] if difference.is_Mul else difference)
     left, right = sympy.Add(*(t for t in terms if not is_negated(t))), sympy.Add(*(-t for t in terms if is_negated(t)))
-    return Relation(right, flipped(signs), left) if left.is_number and not right.is_number else Relation(left, signs, right)
+    return (
+        Relation(right, flipped(signs), left)
+        if left.is_number and not right.is_number
+        else Relation(left, signs, right)
+    )
 
 
 def ordered_terms(expr: Expr) -> list[Expr]:
@@ -27,7 +31,14 @@ def ordered_terms(expr: Expr) -> list[Expr]:
     terms = expr.as_ordered_terms() if len(expr.args) < 300 else list(expr.args)
     if len(terms) == 2 and terms[1] == 1 and not terms[0].is_Symbol:
         terms.reverse()
-    return sorted(terms, key=lambda term: (term.is_number and len(terms) > 2, is_negated(term)) if any(not t.is_number and not is_negated(t) for t in terms[:3]) else (False, is_negated(term)))
+    return sorted(
+        terms,
+        key=lambda term: (
+            (term.is_number and len(terms) > 2, is_negated(term))
+            if any(not t.is_number and not is_negated(t) for t in terms[:3])
+            else (False, is_negated(term))
+        ),
+    )
 
 
 def fraction(expr: Expr, negative: Negative | None) -> tuple[list[Expr], list[Expr]]:
@@ -38,16 +49,19 @@ def fraction(expr: Expr, negative: Negative | None) -> tuple[list[Expr], list[Ex
         if factor.is_Rational:
             above += [Integer(factor.p)] * (factor.p != 1)
             below += [Integer(factor.q)] * (factor.q != 1)
-        elif factor.is_Pow and (all(map(is_negated, sympy.Add.make_args(factor.exp))) or (negative and negative(factor.exp))):
+        elif factor.is_Pow and (
+            all(map(is_negated, sympy.Add.make_args(factor.exp))) or (negative and negative(factor.exp))
+        ):
             below.append(factor.base if factor.exp == -1 else Pow(factor.base, -factor.exp, evaluate=False))
         else:
             above.append(factor)
     for side, other in ((above, below), (below, above)):
         root = next((f for f in side if _is_root(f) and f.base.is_Integer), None)
-        if root is not None and other and other[0].is_Integer and other[0] % root.base == 0:  # sqrt(2)/2 is 1/sqrt(2)
-            if any(map(_is_root, other)):
-                side.remove(root)
-                other[:1] = [other[0] / root.base, root][other[0] == root.base :]
+        if root is not None and other and other[0].is_Integer and other[0] % root.base == 0:
+            if not any(map(_is_root, other)):
+                continue
+            side.remove(root)  # sqrt(2)/2 is 1/sqrt(2)
+            other[:1] = [other[0] / root.base, root][other[0] == root.base :]
     return _one_root(above), _one_root(below)
 
 

@@ -123,7 +123,7 @@ class _Printer(StrPrinter):
         return str(result)
 
     def _print_Piecewise(self, expr: Expr) -> str:
-        terms, earlier = [], []
+        terms, earlier = [], list[Expr]()
         for value, condition in expr.args:
             holds = " and ".join([*(f"not ({self._print(c)})" for c in earlier), f"({self._print(condition)})"])
             terms += [f"({self._print(value)})*indicator({holds})"] * (value != 0)

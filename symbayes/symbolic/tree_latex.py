@@ -7,7 +7,14 @@ from symbayes.symbolic.latex import RELATIONS, name
 from symbayes.syntax import Node
 from symbayes.syntax.writer import needs_brackets
 
-_WORDS = {"iff": r"\iff", "implies": r"\implies", "or": r"\;\text{or}\;", "and": r"\;\text{and}\;", "draw": r"\sim", "member": r"\in"}
+_WORDS = {
+    "iff": r"\iff",
+    "implies": r"\implies",
+    "or": r"\;\text{or}\;",
+    "and": r"\;\text{and}\;",
+    "draw": r"\sim",
+    "member": r"\in",
+}
 _TEMPLATES = {
     **{function.__name__: function.template for function in SPECIAL},
     "sqrt": r"\sqrt{{{0}}}",
@@ -33,11 +40,18 @@ def tree_latex(node: Node) -> str:
 def tree_chunks(node: Node) -> list[str]:
     """The LaTeX in pieces, between which a line may break."""
     if node.kind in ("sum", "relation", "block", *_WORDS):
-        joints = [RELATIONS.get(op, op) for op in node.operators] or [_WORDS.get(node.kind, "")] * (len(node.children) - 1)
+        joints = [RELATIONS.get(op, op) for op in node.operators] or [_WORDS.get(node.kind, "")] * (
+            len(node.children) - 1
+        )
         chunks = _child(node, 0)
         for position, joint in enumerate(joints, 1):
             first, *rest = _child(node, position)
-            chunks = [*chunks[:-1], chunks[-1] + r";\;" * (node.kind == "block"), f"{{}}{joint} {first}" if joint else first, *rest]
+            chunks = [
+                *chunks[:-1],
+                chunks[-1] + r";\;" * (node.kind == "block"),
+                f"{{}}{joint} {first}" if joint else first,
+                *rest,
+            ]
         return chunks
     return [_whole(node)]
 
@@ -51,7 +65,11 @@ def _whole(node: Node) -> str:
     def part(position: int) -> str:
         return " ".join(_child(node, position))
 
-    parts = [tree_latex(child) for child in node.children] if node.kind not in ("product", "power", "sign", "negation") else []
+    parts = (
+        [tree_latex(child) for child in node.children]
+        if node.kind not in ("product", "power", "sign", "negation")
+        else []
+    )
     match node.kind:
         case "number":
             return re.sub(r"[eE]\+?(-?)0*(\d+)", r" \\times 10^{\1\2}", node.text)
@@ -60,7 +78,9 @@ def _whole(node: Node) -> str:
         case "sample":
             return rf"{name(node.text, '1')}, \ldots, {name(node.text, parts[1])}"
         case "list" | "set":
-            return (r"\left({}\right)" if node.kind == "list" else r"\left\{{{}\right\}}").format(", ".join(_abridged(parts)))
+            return (r"\left({}\right)" if node.kind == "list" else r"\left\{{{}\right\}}").format(
+                ", ".join(_abridged(parts))
+            )
         case "table":
             pairs = [rf"{key}\colon {value}" for key, value in zip(parts[::2], parts[1::2], strict=True)]
             return rf"\left\{{{', '.join(_abridged(pairs))}\right\}}"
@@ -68,7 +88,9 @@ def _whole(node: Node) -> str:
             return (r"\text{not }" if node.kind == "negation" else node.operators[0]) + part(0)
         case "power":
             base = part(0)
-            return (rf"\left({base}\right)" if "^" in base and not base.endswith(r"\right)") else base) + f"^{{{tree_latex(node.children[1])}}}"
+            return (
+                rf"\left({base}\right)" if "^" in base and not base.endswith(r"\right)") else base
+            ) + f"^{{{tree_latex(node.children[1])}}}"
         case "product":
             return _product(node)
         case "call":

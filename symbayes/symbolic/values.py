@@ -11,6 +11,7 @@ from sympy import Expr, Integer, Rational, S, Symbol
 from symbayes.errors import InputError
 from symbayes.limits import EXACT_BITS
 from symbayes.symbolic.functions import Binder, Held, Reduction, Sample, call, indicator
+from symbayes.symbolic.logic import Proposition, mapped
 
 Value = Any  # an expression, or a tuple of values
 Values = Mapping[str, Value]
@@ -23,7 +24,9 @@ def power(base: Any, exponent: Any) -> Expr:
     base, exponent = S(base), S(exponent)
     if exponent.is_Rational:
         bits = sum(
-            _bits(factor.as_base_exp()[0]) for factor in sympy.Mul.make_args(base) if factor.as_base_exp()[0].is_Rational
+            _bits(factor.as_base_exp()[0])
+            for factor in sympy.Mul.make_args(base)
+            if factor.as_base_exp()[0].is_Rational
         )
         if bits * abs(exponent.p) > EXACT_BITS or (exponent.q > 1 and bits > _LARGEST_ROOT_BITS):
             number, rest = base.as_independent(*base.free_symbols, as_Add=False) if base.free_symbols else (base, S.One)
@@ -95,6 +98,10 @@ def replace(expr: Any, replacements: Mapping[Expr, Expr]) -> Expr:
     return visit(S(expr))
 
 
+def replaced(proposition: Proposition, replacements: Mapping[Expr, Expr]) -> Proposition:
+    return mapped(proposition, lambda side: replace(side, replacements))
+
+
 def rebuilt(node: Expr, args: list[Expr]) -> Expr:
     """The node's function applied to other arguments."""
     if node.is_Mul and any(new == 0 and isinstance(old, indicator) for old, new in zip(node.args, args, strict=True)):
@@ -130,4 +137,6 @@ def _reduce(node: Reduction, values: Values) -> Expr:
     body = substitute(replace(body, inner), {name: value for name, value in values.items() if name not in listed})
     if rows is None:
         return node.func(body)
-    return call(node.combine, *([row[body.name] for row in rows] if body.is_Symbol else (substitute(body, r) for r in rows)))
+    return call(
+        node.combine, *([row[body.name] for row in rows] if body.is_Symbol else (substitute(body, r) for r in rows))
+    )

@@ -8,14 +8,62 @@ from symbayes.syntax.names import GREEK, spell
 from symbayes.syntax.parser import parse_one
 from symbayes.syntax.tree import Node, error_at
 
-_IGNORED = r"\s+|[~$&]|\\[,;:! ]|\\\\|\\(?:left|right|[bB]igg?[lr]?|displaystyle|textstyle|q?quad|limits)(?![a-zA-Z])|\{\}"
-_TOKEN = re.compile(rf"({_IGNORED})|(\\(?:mathrm|operatorname|text|mathit|textrm)\s*\{{\s*(\w+)\s*\}}|\\[a-zA-Z]+|\\.|BF|<=|>=|.)", re.DOTALL)
-_RELATIONS = {"=": "=", "<": "<", ">": ">", "<=": "<=", ">=": ">=", r"\le": "<=", r"\leq": "<=", r"\ge": ">=", r"\geq": ">=", r"\ne": "!=", r"\neq": "!=", r"\approx": "≈"}
+_IGNORED = (
+    r"\s+|[~$&]|\\[,;:! ]|\\\\|\\(?:left|right|[bB]igg?[lr]?|displaystyle|textstyle|q?quad|limits)(?![a-zA-Z])|\{\}"
+)
+_TOKEN = re.compile(
+    rf"({_IGNORED})|(\\(?:mathrm|operatorname|text|mathit|textrm)\s*\{{\s*(\w+)\s*\}}|\\[a-zA-Z]+|\\.|BF|<=|>=|.)",
+    re.DOTALL,
+)
+_RELATIONS = {
+    "=": "=",
+    "<": "<",
+    ">": ">",
+    "<=": "<=",
+    ">=": ">=",
+    r"\le": "<=",
+    r"\leq": "<=",
+    r"\ge": ">=",
+    r"\geq": ">=",
+    r"\ne": "!=",
+    r"\neq": "!=",
+    r"\approx": "≈",
+}
 _BRACKETS = {"(": ")", "[": "]", "{": "}", r"\{": r"\}", "|": "|", r"\lvert": r"\rvert"}
-_FUNCTIONS = {"Gamma": "gamma", "B": "beta", "Beta": "beta", "Phi": "Phi", "erf": "erf", "erfc": "erfc", "min": "min", "max": "max"}
-_OPERATORS = {"exp": "exp", "log": "log", "ln": "log", "sin": "sin", "cos": "cos", "arctan": "atan", "tanh": "tanh", "cosh": "cosh", "sinh": "sinh"}
-_LETTERS = {name: name for name in GREEK.values()} | {"varepsilon": "epsilon", "vartheta": "theta", "varphi": "phi", "infty": "oo", "ell": "l"}
-_INDEXED = {"I": "betainc({args}, {index})", "K": "besselk({index}, {args})", "D": "pcfd({index}, {args})", "T": "tcdf({index}, {args})"}
+_FUNCTIONS = {
+    "Gamma": "gamma",
+    "B": "beta",
+    "Beta": "beta",
+    "Phi": "Phi",
+    "erf": "erf",
+    "erfc": "erfc",
+    "min": "min",
+    "max": "max",
+}
+_OPERATORS = {
+    "exp": "exp",
+    "log": "log",
+    "ln": "log",
+    "sin": "sin",
+    "cos": "cos",
+    "arctan": "atan",
+    "tanh": "tanh",
+    "cosh": "cosh",
+    "sinh": "sinh",
+}
+_LETTERS = {name: name for name in GREEK.values()} | {
+    "varepsilon": "epsilon",
+    "vartheta": "theta",
+    "varphi": "phi",
+    "infty": "oo",
+    "ell": "l",
+}
+_INDEXED = {
+    "I": "betainc({args}, {index})",
+    "K": "besselk({index}, {args})",
+    "D": "pcfd({index}, {args})",
+    "T": "tcdf({index}, {args})",
+}
 _STOPS = {"", "+", "-", "−", ",", ";", ")", "]", "}", r"\}", r"\rvert", r"\over", r"\choose", *_RELATIONS}
 
 
@@ -28,10 +76,14 @@ class _Reader:
 
     def __init__(self, source: str) -> None:
         self.source, self.at, self.depth = source, 0, 0
-        self.tokens = [(m[3] and f"\\{m[3]}" or m[2], m.start()) for m in _TOKEN.finditer(source) if not m[1]]
+        self.tokens = [((m[3] and f"\\{m[3]}") or m[2], m.start()) for m in _TOKEN.finditer(source) if not m[1]]
         self.open_bars, self.indices = 0, set[str]()
         if word := re.search(r"(?<![\\{a-zA-Z])(?:[a-z]{4,}|exp|log|ln)(?![a-zA-Z])", source):
-            raise error_at(source, word.start(), f"in LaTeX, {word[0]} is a product of letters. Write \\{word[0]}, or put \\, between factors.")
+            raise error_at(
+                source,
+                word.start(),
+                f"in LaTeX, {word[0]} is a product of letters. Write \\{word[0]}, or put \\, between factors.",
+            )
 
     def peek(self, ahead: int = 0) -> str:
         return self.tokens[self.at + ahead][0] if self.at + ahead < len(self.tokens) else ""
@@ -44,7 +96,9 @@ class _Reader:
         return token
 
     def error(self, message: str) -> InputError:
-        return error_at(self.source, self.tokens[self.at][1] if self.peek() else len(self.source), f"in the LaTeX, {message}")
+        return error_at(
+            self.source, self.tokens[self.at][1] if self.peek() else len(self.source), f"in the LaTeX, {message}"
+        )
 
     def whole(self) -> str:
         result = self.sum()
@@ -72,8 +126,13 @@ class _Reader:
                 divided = self.take() in ("/", r"\div")
             elif divided:
                 raise self.error("a/bc could mean a/(bc) or (a/b)c. Use \\frac or brackets.")
-            elif self.peek().isdigit() or (self.peek().endswith("frac") and result.isdigit() and self.peek(2).isdigit() and self.peek(3) == "}"):
-                raise self.error("a number right after a factor is ambiguous. Put braces around an exponent, or \\cdot before a factor.")
+            elif self.peek().isdigit() or (
+                self.peek().endswith("frac") and result.isdigit() and self.peek(2).isdigit() and self.peek(3) == "}"
+            ):
+                raise self.error(
+                    "a number right after a factor is ambiguous. Put braces around an exponent, or \\cdot before "
+                    "a factor."
+                )
             result += ("/" if divided else "*") + self.factor()
         return result
 
@@ -169,7 +228,11 @@ class _Reader:
             return f"sqrt({self.argument()})" if degree is None else f"(({self.argument()})^(1/({degree})))"
         if word in ("bar", "overline", "hat", "tilde"):
             self.take()
-            return self.argument().strip("()") + word.replace("overline", "bar") + (self.subscript() if self.peek() == "_" else "")
+            return (
+                self.argument().strip("()")
+                + word.replace("overline", "bar")
+                + (self.subscript() if self.peek() == "_" else "")
+            )
         if word in ("sum", "prod") or (word in ("min", "max") and self.peek(1) == "_"):
             return self.reduction(word)
         if word not in _OPERATORS:
@@ -178,7 +241,9 @@ class _Reader:
         base = self.subscript() if word == "log" and self.peek() == "_" else ""
         bracketed = self.peek() in _BRACKETS
         inner = self.atom() if bracketed else self.factor()
-        if (not bracketed and not self.ends() and self.peek()[1:] not in _OPERATORS) or (bracketed and self.peek() == "^"):
+        if (not bracketed and not self.ends() and self.peek()[1:] not in _OPERATORS) or (
+            bracketed and self.peek() == "^"
+        ):
             raise self.error(f"it is not clear how far \\{word} reaches. Use brackets.")
         return f"(log({inner})/log({base}))" if base else f"{_OPERATORS[word]}({inner})"
 
@@ -201,7 +266,13 @@ class _Reader:
 
     def name(self) -> str:
         token = self.peek()
-        name = self.take()[1:] if token[:1] == "\\" and token[1:].isalnum() and self.source[self.tokens[self.at][1] :].startswith((r"\math", r"\text", r"\oper")) else self.letter()
+        name = (
+            self.take()[1:]
+            if token[:1] == "\\"
+            and token[1:].isalnum()
+            and self.source[self.tokens[self.at][1] :].startswith((r"\math", r"\text", r"\oper"))
+            else self.letter()
+        )
         if self.peek() == "_":
             start = self.at
             if name in _INDEXED:

@@ -14,7 +14,15 @@ from symbayes.syntax.names import spell
 from symbayes.syntax.tree import Node, error_at
 
 _SPELLINGS = {
-    **{"==": "=", "~=": "≈", "≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">=", "≠": "!=", "−": "-", "–": "-"},
+    "==": "=",
+    "~=": "≈",
+    "≤": "<=",
+    "⩽": "<=",
+    "≥": ">=",
+    "⩾": ">=",
+    "≠": "!=",
+    "−": "-",
+    "–": "-",
     **dict.fromkeys("×·⋅∗", "*"),
     **dict.fromkeys("÷∕⁄", "/"),
 }

@@ -2,7 +2,12 @@
 
 from symbayes.syntax.tree import Node
 
-LEVELS = {kind: level for level, kind in enumerate("block draw iff implies or and negation relation sum product sign power".split())}
+LEVELS = {
+    kind: level
+    for level, kind in enumerate(
+        ["block", "draw", "iff", "implies", "or", "and", "negation", "relation", "sum", "product", "sign", "power"]
+    )
+}
 LEVELS["member"] = LEVELS["relation"]
 _ATOM = len(LEVELS)
 
@@ -21,7 +26,9 @@ def needs_brackets(parent: Node, position: int) -> bool:
 
 
 def written(node: Node) -> str:
-    parts = [f"({written(child)})" if needs_brackets(node, i) else written(child) for i, child in enumerate(node.children)]
+    parts = [
+        f"({written(child)})" if needs_brackets(node, i) else written(child) for i, child in enumerate(node.children)
+    ]
     match node.kind:
         case "name" | "number":
             return node.text
@@ -39,5 +46,7 @@ def written(node: Node) -> str:
             return ("not " if node.kind == "negation" else node.operators[0]) + parts[0]
         case "sum" | "product" | "relation":
             gap = "" if node.kind == "product" else " "
-            return parts[0] + "".join(f"{gap}{operator}{gap}{part}" for operator, part in zip(node.operators, parts[1:], strict=True))
+            return parts[0] + "".join(
+                f"{gap}{operator}{gap}{part}" for operator, part in zip(node.operators, parts[1:], strict=True)
+            )
     return {"block": "; ", "draw": " ~ ", "power": "^", "member": " in "}.get(node.kind, f" {node.kind} ").join(parts)

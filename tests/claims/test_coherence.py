@@ -13,7 +13,9 @@ import symbayes as sb
 def gap(masses, likelihoods, inner, outer):
     """BF(inner) - BF(outer), cleared of its denominators. The hypotheses are the first so many points."""
     weights = [p * f for p, f in zip(masses, likelihoods, strict=True)]
-    (wa, pa, wna, pna), (wb, pb, wnb, pnb) = ((sum(weights[:n]), sum(masses[:n]), sum(weights[n:]), sum(masses[n:])) for n in (inner, outer))
+    (wa, pa, wna, pna), (wb, pb, wnb, pnb) = (
+        (sum(weights[:n]), sum(masses[:n]), sum(weights[n:]), sum(masses[n:])) for n in (inner, outer)
+    )
     return wa * pna * wnb * pb - wb * pnb * wna * pa
 
 
@@ -60,9 +62,17 @@ def test_nothing_nested(root):
 
 def test_many_points_at_a_fixed_prior():
     points = ", ".join(f"{i}/1000: {1 + i % 3}" for i in range(1, 1000))
-    model = sb.Model("k ~ Binomial(80, theta)", f"theta ~ Weights({{{points}}})", at="k = 48", hypotheses={"A": "0.55 < theta < 0.65", "B": "theta > 0.55"})
+    model = sb.Model(
+        "k ~ Binomial(80, theta)",
+        f"theta ~ Weights({{{points}}})",
+        at="k = 48",
+        hypotheses={"A": "0.55 < theta < 0.65", "B": "theta > 0.55"},
+    )
     (pair,) = model.coherence().pairs
-    inside, outside = ([(1 + i % 3, (i / 1000) ** 48 * (1 - i / 1000) ** 32) for i in range(1, 1000) if (550 < i < 650) == side] for side in (True, False))
+    inside, outside = (
+        [(1 + i % 3, (i / 1000) ** 48 * (1 - i / 1000) ** 32) for i in range(1, 1000) if (550 < i < 650) == side]
+        for side in (True, False)
+    )
     first, second = (sum(p * f for p, f in block) / sum(p for p, _ in block) for block in (inside, outside))
     assert pair.violated and float(pair.cutoffs[1]) == pytest.approx(first / second)
 
@@ -78,12 +88,16 @@ def test_repairing_a_rule():
 
 def test_the_risk_identity_comes_from_the_tables(root):
     text = (root / "proofs/simultaneous-tests.toml").read_text()
-    changed = sb.Study(text.replace('psi = { C = "reject_inner", D = "reject_both"', 'psi = { C = "reject_inner", D = "accept_both"'))
+    changed = sb.Study(
+        text.replace('psi = { C = "reject_inner", D = "reject_both"', 'psi = { C = "reject_inner", D = "accept_both"')
+    )
     assert changed.prove("risk(phi) - risk(psi) = P(C)*g").verdict == "refuted"
 
 
 def test_where_a_decision_turns(root):
     (turn,) = sb.Study.load(root / "proofs/bayes-rule.toml").decision().turns
     c, p = sympy.symbols("c p")
-    assert turn.favoured == "accept" and turn.odds == 1 / c and sympy.simplify(turn.bayes_factor - (1 - p) / (c * p)) == 0
+    assert (
+        turn.favoured == "accept" and turn.odds == 1 / c and sympy.simplify(turn.bayes_factor - (1 - p) / (c * p)) == 0
+    )
     assert sb.Study.load(root / "proofs/fishery.toml").decision().best == ["change_rules"]

@@ -16,8 +16,13 @@ RELATIONS = {"<": operator.lt, "<=": operator.le, "=": operator.eq, "!=": operat
 
 
 def polynomial(draw):
-    terms = [(draw.choice([-2, -1, 1, 1, 3]), draw.choices("xyz", k=draw.choice([0, 1, 1, 2]))) for _ in range(draw.randint(1, 3))]
-    return " + ".join("*".join([f"({c})", *names]) for c, names in terms), lambda v: sum(c * product(v[n] for n in names) for c, names in terms)
+    terms = [
+        (draw.choice([-2, -1, 1, 1, 3]), draw.choices("xyz", k=draw.choice([0, 1, 1, 2])))
+        for _ in range(draw.randint(1, 3))
+    ]
+    return " + ".join("*".join([f"({c})", *names]) for c, names in terms), lambda v: sum(
+        c * product(v[n] for n in names) for c, names in terms
+    )
 
 
 def product(factors):
@@ -32,7 +37,10 @@ def test_against_z3(seed):
     draw = random.Random(seed)
     (a, b, c), signs = (polynomial(draw) for _ in range(3)), draw.choices(list(RELATIONS), [3, 3, 1, 1], k=3)
     if seed % 2:  # a conclusion built from the premises is often true
-        c = f"({a[0]})*{'x' if seed % 4 == 1 else 1} + {b[0]}", lambda v: a[1](v) * (v["x"] if seed % 4 == 1 else 1) + b[1](v)
+        c = (
+            f"({a[0]})*{'x' if seed % 4 == 1 else 1} + {b[0]}",
+            lambda v: a[1](v) * (v["x"] if seed % 4 == 1 else 1) + b[1](v),
+        )
     parts = list(zip((a, b, c), signs, strict=True))
     one, two, three = (f"{text} {sign} 0" for (text, _), sign in parts)
     verdict = sb.prove(f"x > 0 and {one} and {two} implies {three}", seconds=20)
@@ -60,13 +68,18 @@ def tampered(step):
     """Every certificate that differs from this one in one place."""
     if isinstance(step, Identity):
         ring = step.vanishing.context()
-        yield replace(step, vanishing=step.vanishing + ring.term(1, step.vanishing.monomial(0)) * step.vanishing.coefficient(0))
+        yield replace(
+            step, vanishing=step.vanishing + ring.term(1, step.vanishing.monomial(0)) * step.vanishing.coefficient(0)
+        )
         yield replace(step, vanishing=ring.constant(0))
         yield Clash(0)
     elif isinstance(step, Split):
         for i, (signs, branch) in enumerate(step.branches):
             yield replace(step, branches=step.branches[:i] + step.branches[i + 1 :])
-            yield from (replace(step, branches=(*step.branches[:i], (signs, other), *step.branches[i + 1 :])) for other in tampered(branch))
+            yield from (
+                replace(step, branches=(*step.branches[:i], (signs, other), *step.branches[i + 1 :]))
+                for other in tampered(branch)
+            )
 
 
 def test_tampered_certificates_are_rejected(proof):
@@ -91,7 +104,14 @@ def test_running_out_of_time_is_undecided():
 
 
 @pytest.mark.parametrize(
-    ("claim", "assume"), [("x > 5", "x > 1; x < 0"), ("0/0 = 1", None), ("log(-1 - x^2) = 0", None), ("x = y", "x^2 + y^2 < x*y"), ("oo - oo = 0", None)]
+    ("claim", "assume"),
+    [
+        ("x > 5", "x > 1; x < 0"),
+        ("0/0 = 1", None),
+        ("log(-1 - x^2) = 0", None),
+        ("x = y", "x^2 + y^2 < x*y"),
+        ("oo - oo = 0", None),
+    ],
 )
 def test_a_claim_about_nothing_is_an_error(claim, assume):
     with pytest.raises(sb.InputError):

@@ -148,7 +148,9 @@ def test_model(name):
     assert close(result.log_value, expected)
     assert result.certified
     assert closed is None or factor.closed_form == closed
-    floats = {k: list(map(float, v)) if isinstance(v, tuple) else float(v) for k, v in factor.subs(values).values.items()}
+    floats = {
+        k: list(map(float, v)) if isinstance(v, tuple) else float(v) for k, v in factor.subs(values).values.items()
+    }
     assert close(factor.log_bf(**floats), expected, 1e-9)
     if factor.closed_form:
         pasted = sb.Model(likelihood, prior, at=values).prove(f"abs(({factor})/{result.value} - 1) < 1e-17")

@@ -10,7 +10,11 @@ import pytest
 import symbayes as sb
 
 DATA = Path(__file__).parents[1] / "data"
-ROWS = [row for name in ("derive", "standard", "regressions", "refusals") for row in json.loads((DATA / f"{name}.json").read_text())]
+ROWS = [
+    row
+    for name in ("derive", "standard", "regressions", "refusals")
+    for row in json.loads((DATA / f"{name}.json").read_text())
+]
 PUBLISHED = json.loads((DATA / "published.json").read_text())
 
 
@@ -25,7 +29,9 @@ def command(row):
 
 def factor(row):
     if "test" in row:
-        return sb.standard.test(row["test"], prior=row.get("prior"), hypothesis=row.get("for"), against=row.get("against"))
+        return sb.standard.test(
+            row["test"], prior=row.get("prior"), hypothesis=row.get("for"), against=row.get("against")
+        )
     return sb.Model(row["likelihood"], row.get("prior")).bayes_factor(row["for"], row.get("against"))
 
 
@@ -37,7 +43,9 @@ def test_value(row, run):
     status, output, _ = run(*command(row), "--digits=20", "--json")
     reply = json.loads(output)
     assert status == 0 and reply["certified"]
-    assert abs(Decimal(reply["log_value"]) - wanted) < scale * Decimal(10) ** (2 - min(len(reference.as_tuple().digits), 20))
+    assert abs(Decimal(reply["log_value"]) - wanted) < scale * Decimal(10) ** (
+        2 - min(len(reference.as_tuple().digits), 20)
+    )
     assert reply["closed_form"] == row.get("closed_form", reply["closed_form"])
     given = factor(row).subs(row["at"])
     floats = {name: np.array(given.values[name], dtype=float) for name in given.specification.at}

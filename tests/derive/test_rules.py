@@ -12,7 +12,12 @@ from symbayes.claims.statement import Statement
 from symbayes.model.specification import Setting
 from symbayes.syntax import parse_one
 
-POSITIVE, SIGNED, COUNT, UNIT = (0.6, 1, 1.5, 2, 3.25, 7), (-2.5, -1, -0.3, 0, 0.4, 1, 3), (0, 1, 2, 5), (0.1, 0.35, 0.5, 0.9)
+POSITIVE, SIGNED, COUNT, UNIT = (
+    (0.6, 1, 1.5, 2, 3.25, 7),
+    (-2.5, -1, -0.3, 0, 0.4, 1, 3),
+    (0, 1, 2, 5),
+    (0.1, 0.35, 0.5, 0.9),
+)
 POOLS = {**dict.fromkeys("abrs", POSITIVE), **dict.fromkeys("cm", SIGNED), "k": COUNT, "j": COUNT, "z": UNIT}
 
 # The rule's name as the steps give it, the integrand, and the range. Letters draw from the pools.
@@ -40,12 +45,19 @@ KERNELS = [
     ("Gaussian kernel", "exp(-abs(t - m)/s - b*t^2)", "-oo", "oo"),
     ("by parts", "(t - m)^2*exp(b*t)", "z", "z + r"),
 ]
-REFERENCE = {"Phi": mp.ncdf, "betainc": lambda a, b, x: mp.betainc(a, b, 0, x, regularized=True), "gammaq": lambda a, x: mp.gammainc(a, x, regularized=True)}
+REFERENCE = {
+    "Phi": mp.ncdf,
+    "betainc": lambda a, b, x: mp.betainc(a, b, 0, x, regularized=True),
+    "gammaq": lambda a, x: mp.gammainc(a, x, regularized=True),
+}
 
 
 @pytest.mark.parametrize(("rule", "integrand", "low", "high"), KERNELS)
 def test_rule(rule, integrand, low, high):
-    body, start, stop = (sympy.sympify(part, dict(zip(REFERENCE, map(sympy.Function, REFERENCE), strict=True))) for part in (integrand, low, high))
+    body, start, stop = (
+        sympy.sympify(part, dict(zip(REFERENCE, map(sympy.Function, REFERENCE), strict=True)))
+        for part in (integrand, low, high)
+    )
     names = sorted({s.name for part in (body, start, stop) for s in part.free_symbols} - {"t"})
     assume = [f"{n} > 0" for n in names if n in "abrsz"] + ["z < 1"] * ("z" in names) + ["k >= 0"] * ("k" in names)
     draw = random.Random(integrand)
@@ -66,7 +78,9 @@ def test_rule(rule, integrand, low, high):
 def test_sympy_is_tried_last_and_checked():
     factor = sb.Model("1 + c*t", assume="c > 0").bayes_factor("t ~ Density(sin(t), 0, 1)", "t = 0")
     assert factor.closed_form and any("SymPy" in step.reason for step in factor.steps)
-    assert close(factor.evaluate(c=3), mp.quad(lambda t: (1 + 3 * t) * mp.sin(t), [0, 1]) / mp.quad(lambda t: mp.sin(t), [0, 1]))
+    assert close(
+        factor.evaluate(c=3), mp.quad(lambda t: (1 + 3 * t) * mp.sin(t), [0, 1]) / mp.quad(lambda t: mp.sin(t), [0, 1])
+    )
 
 
 @pytest.mark.parametrize(("k", "t0", "wanted"), [(0, 0, "0.2"), (4, 1, "0.2"), (2, 0, "Infinity")])
@@ -83,7 +97,11 @@ def test_values_outside_the_usual_case_are_derived_afresh():
 
 
 def test_two_parameters_without_a_closed_form():
-    result = sb.Model("x ~ Cauchy(m, s)").bayes_factor("m ~ Normal(0, 1); s ~ LogNormal(0, 1)", "m = 0; s = 1").evaluate(x=2, digits=8)
+    result = (
+        sb.Model("x ~ Cauchy(m, s)")
+        .bayes_factor("m ~ Normal(0, 1); s ~ LogNormal(0, 1)", "m = 0; s = 1")
+        .evaluate(x=2, digits=8)
+    )
     likelihood = lambda m, u: mp.exp(u) / (mp.exp(2 * u) + (2 - m) ** 2) * mp.npdf(m) * mp.npdf(u)  # noqa: E731
     with mp.workdps(7):
         assert close(result.value, 5 * mp.quad(likelihood, [-7, 0, 2, 7], [-7, 0, 7]), 1e-4)

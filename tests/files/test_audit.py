@@ -19,7 +19,10 @@ REPORTS = [
 
 
 def lines(subscript, power):
-    return [f"{words} {subscript.format(order)} {value}{power.format(ten) if ten else ''}." for words, order, value, ten, _ in REPORTS]
+    return [
+        f"{words} {subscript.format(order)} {value}{power.format(ten) if ten else ''}."
+        for words, order, value, ten, _ in REPORTS
+    ]
 
 
 def write(path, needs):
@@ -33,11 +36,16 @@ def write(path, needs):
         document.save(path)
     elif path.suffix in (".tex", ".pdf"):
         body = "\n\n".join(lines(r"$\mathit{{BF}}_{{{}}}$", r"$\times 10^{{{}}}$")).replace(">", "$>$")
-        path.with_suffix(".tex").write_text(f"\\documentclass{{article}}\\begin{{document}}\n% BF10 = 3\n{body}\n\\end{{document}}")
+        path.with_suffix(".tex").write_text(
+            f"\\documentclass{{article}}\\begin{{document}}\n% BF10 = 3\n{body}\n\\end{{document}}"
+        )
         if path.suffix == ".pdf" and needs("pdflatex"):
             compile_pdf(path.with_suffix(".tex"))
     else:
-        path.write_text("\n".join(lines("*BF*~{}~", " × 10^{}^") if path.suffix == ".md" else lines("BF{}", "e{}")), encoding="utf-8")
+        path.write_text(
+            "\n".join(lines("*BF*~{}~", " × 10^{}^") if path.suffix == ".md" else lines("BF{}", "e{}")),
+            encoding="utf-8",
+        )
 
 
 @pytest.mark.parametrize("suffix", [".txt", ".md", ".tex", ".docx", ".pdf"])

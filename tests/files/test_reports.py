@@ -43,18 +43,42 @@ def test_study(path, tmp_path, needs):
 
 def test_every_formula_compiles(tmp_path, needs):
     rows = json.loads((ROOT / "tests/data/derive.json").read_text())
-    factors = [sb.Model(row["likelihood"], row.get("prior")).bayes_factor(row["for"], row.get("against")) for row in rows]
-    factors += [sb.standard.t(alternative="less"), sb.standard.correlation(), sb.standard.anova(), sb.standard.contingency_poisson()]
-    (tmp_path / "all.tex").write_text(tex(Document("All", [block for f in factors for block in factor_blocks(f, None, steps=True)]), str))
+    factors = [
+        sb.Model(row["likelihood"], row.get("prior")).bayes_factor(row["for"], row.get("against")) for row in rows
+    ]
+    factors += [
+        sb.standard.t(alternative="less"),
+        sb.standard.correlation(),
+        sb.standard.anova(),
+        sb.standard.contingency_poisson(),
+    ]
+    (tmp_path / "all.tex").write_text(
+        tex(Document("All", [block for f in factors for block in factor_blocks(f, None, steps=True)]), str)
+    )
     needs("pdflatex")
     compiles_cleanly(tmp_path / "all.tex")
 
 
 def test_html_opens_in_a_browser(tmp_path, needs):
     checked(ROOT / "proofs/coin.toml").report(tmp_path / "out.html")
-    quiet = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync".split()
+    quiet = [
+        "--headless",
+        "--disable-gpu",
+        "--disable-quic",
+        "--no-first-run",
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--disable-sync",
+    ]
     as_root = ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
-    command = [needs("chromium"), *quiet, *as_root, f"--user-data-dir={tmp_path / 'profile'}", "--dump-dom", (tmp_path / "out.html").as_uri()]
+    command = [
+        needs("chromium"),
+        *quiet,
+        *as_root,
+        f"--user-data-dir={tmp_path / 'profile'}",
+        "--dump-dom",
+        (tmp_path / "out.html").as_uri(),
+    ]
     page = subprocess.run(command, capture_output=True, text=True, timeout=120, check=True).stdout
     assert "<mfrac>" in page and "data:image/svg+xml" in page and "\\" not in page
 
@@ -63,10 +87,16 @@ def test_text_stays_text(tmp_path, needs):
     result = sb.Study(HOSTILE).check()
     for suffix in ("tex", "html", "md"):
         result.report(tmp_path / f"out.{suffix}")
-    assert not any(tag in (tmp_path / f"out.{suffix}").read_text() for tag in ("<script", "<img src=x") for suffix in ("html", "md"))
+    assert not any(
+        tag in (tmp_path / f"out.{suffix}").read_text()
+        for tag in ("<script", "<img src=x")
+        for suffix in ("html", "md")
+    )
     needs("pdflatex")
     compiles_cleanly(tmp_path / "out.tex")
-    shown = subprocess.run([needs("pdftotext"), tmp_path / "out.pdf", "-"], capture_output=True, text=True, check=True).stdout
+    shown = subprocess.run(
+        [needs("pdftotext"), tmp_path / "out.pdf", "-"], capture_output=True, text=True, check=True
+    ).stdout
     assert r"\input{/etc/passwd}" in shown and "root:" not in shown
 
 
@@ -76,7 +106,9 @@ def test_a_paper_cites_checked_numbers(tmp_path, needs):
     paper = r"\documentclass{article}\usepackage{amsmath,graphicx,longtable}\input{numbers}\begin{document}It is \symbayes{bayes-factor-of-h1}.\input{part}\end{document}"
     (tmp_path / "paper.tex").write_text(paper)
     needs("pdflatex")
-    shown = subprocess.run([needs("pdftotext"), compile_pdf(tmp_path / "paper.tex"), "-"], capture_output=True, text=True, check=True).stdout
+    shown = subprocess.run(
+        [needs("pdftotext"), compile_pdf(tmp_path / "paper.tex"), "-"], capture_output=True, text=True, check=True
+    ).stdout
     assert "It is 16.16." in shown
 
 
@@ -91,4 +123,7 @@ def test_a_failed_report_leaves_the_old_one(tmp_path, run, monkeypatch):
 def test_jupyter():
     model = sb.Model("k ~ Binomial(n, theta)", "theta ~ Beta(a, b)")
     assert r"\sim" in model._repr_latex_() and r"\frac" in model.bayes_factor("theta != 1/2")._repr_latex_()
-    assert "$$" in model.prove("posterior(theta > 1) = 0")._repr_markdown_() and "$$" in checked(STUDIES[0])._repr_markdown_()
+    assert (
+        "$$" in model.prove("posterior(theta > 1) = 0")._repr_markdown_()
+        and "$$" in checked(STUDIES[0])._repr_markdown_()
+    )

@@ -5,7 +5,9 @@ import pytest
 import symbayes as sb
 
 T_TEST = 'test = "t"\nat = "t = 2.45, n = 30"\n'
-COIN = 'likelihood = "k ~ Binomial(n, theta)"\nprior = "theta ~ Discrete({0.5: 0.75, 0.8: 0.25})"\nat = "n = 10, k = 8"\n'
+COIN = (
+    'likelihood = "k ~ Binomial(n, theta)"\nprior = "theta ~ Discrete({0.5: 0.75, 0.8: 0.25})"\nat = "n = 10, k = 8"\n'
+)
 
 
 def claim(says):
@@ -33,7 +35,10 @@ def test_diagnosis(model, says, diagnosis):
 
 @pytest.mark.parametrize(("printed", "expected"), [("2.48", "proved"), ("2.50", "refuted")])
 def test_rounded_inputs(printed, expected):
-    assert sb.Study(T_TEST.replace("t = 2.45", "t ≈ 2.45") + claim(f"BF(H1, H0) ≈ {printed}")).check()[0].verdict == expected
+    assert (
+        sb.Study(T_TEST.replace("t = 2.45", "t ≈ 2.45") + claim(f"BF(H1, H0) ≈ {printed}")).check()[0].verdict
+        == expected
+    )
 
 
 @pytest.mark.parametrize(
@@ -59,11 +64,16 @@ def test_bad_studies(text, cause, tmp_path, run):
 
 
 def test_as_windows_saves_it(tmp_path):
-    (tmp_path / "study.toml").write_bytes((COIN + claim("BF(θ = 0.8) ≈ 6.87")).replace("\n", "\r\n").encode("utf-8-sig"))
+    (tmp_path / "study.toml").write_bytes(
+        (COIN + claim("BF(θ = 0.8) ≈ 6.87")).replace("\n", "\r\n").encode("utf-8-sig")
+    )
     assert sb.Study.load(tmp_path / "study.toml").check().as_expected
 
 
-@pytest.mark.parametrize(("claims", "status"), [(["1 < 2"], 0), (["1 < 2", "2 < 1"], 1), (["sup(f(x), x) > 0"], 3), (["sup(f(x), x) > 0", "2 < 1"], 1)])
+@pytest.mark.parametrize(
+    ("claims", "status"),
+    [(["1 < 2"], 0), (["1 < 2", "2 < 1"], 1), (["sup(f(x), x) > 0"], 3), (["sup(f(x), x) > 0", "2 < 1"], 1)],
+)
 def test_exit_status(claims, status, tmp_path, run):
     (tmp_path / "study.toml").write_text("".join(map(claim, claims)))
     found, output, _ = run("check", tmp_path, "--json")

@@ -17,7 +17,11 @@ SAVED = {
 def results(run, tmp_path, text, *options):
     (tmp_path / "in.csv").write_text(text, encoding="utf-8", newline="")
     status, output, errors = run("test", "t", "--data", tmp_path / "in.csv", *options)
-    return status, list(csv.reader(io.StringIO(output), delimiter=next((d for d in ";\t" if d in output[:12]), ","))), errors
+    return (
+        status,
+        list(csv.reader(io.StringIO(output), delimiter=next((d for d in ";\t" if d in output[:12]), ","))),
+        errors,
+    )
 
 
 @pytest.mark.parametrize("name", SAVED)
@@ -28,14 +32,21 @@ def test_as_spreadsheets_save_it(name, run, tmp_path):
 
 
 def test_bad_rows_get_reasons_and_the_rest_go_through(run, tmp_path):
-    status, rows, errors = results(run, tmp_path, 'study,t,n\n=1+1,2.5,30\nB,abc,30\nC,2,1\nD,,30\nE,"2,450",30\nF,2,5,30\n')
+    status, rows, errors = results(
+        run, tmp_path, 'study,t,n\n=1+1,2.5,30\nB,abc,30\nC,2,1\nD,,30\nE,"2,450",30\nF,2,5,30\n'
+    )
     assert status == 2 and "5 of 6" in errors and "line 3" in errors
     assert rows[1][:4] == ["'=1+1", "2.5", "30", "2.709101"]
-    assert all(cause in row[6] for cause, row in zip(["not a number", "n >= 2", "value for t", "ambiguous", "4 cells"], rows[2:], strict=True))
+    assert all(
+        cause in row[6]
+        for cause, row in zip(["not a number", "n >= 2", "value for t", "ambiguous", "4 cells"], rows[2:], strict=True)
+    )
 
 
 def test_one_and_two_samples_in_one_table(run, tmp_path):
-    status, rows, _ = results(run, tmp_path, "t,n,n1,n2\n2.5,30,,\n-1.8,,24,31\n", "--at", "scale = 1", "--digits", "12")
+    status, rows, _ = results(
+        run, tmp_path, "t,n,n1,n2\n2.5,30,,\n-1.8,,24,31\n", "--at", "scale = 1", "--digits", "12"
+    )
     assert status == 0 and rows[2][6] == "-0.161668139030"
 
 
@@ -43,4 +54,6 @@ def test_a_failed_run_keeps_the_output_and_the_input(run, tmp_path):
     (tmp_path / "out.csv").write_text("old")
     status, _, errors = results(run, tmp_path, "study,t\nA,2\n", "-o", tmp_path / "out.csv")
     assert status == 2 and "column for n" in errors and (tmp_path / "out.csv").read_text() == "old"
-    assert results(run, tmp_path, CLEAN, "-o", tmp_path / "in.csv")[0] == 2 and (tmp_path / "in.csv").read_text() == CLEAN
+    assert (
+        results(run, tmp_path, CLEAN, "-o", tmp_path / "in.csv")[0] == 2 and (tmp_path / "in.csv").read_text() == CLEAN
+    )

@@ -18,13 +18,86 @@ from symbayes.syntax.writer import written
 
 FORMULAS = st.recursive(
     st.sampled_from(["x", "y", "theta", "2", "3", "0.5", "pi"]),
-    lambda inner: st.builds("({} {} {})".format, inner, st.sampled_from("+-*/"), inner)
-    | st.builds("({})^{}".format, inner, st.sampled_from(["2", "-1", "(1/2)", "x", "-y", "(x - y)", "(-3/2)"]))
-    | st.builds("{}({})".format, st.sampled_from(["exp", "-", "sqrt", "abs", "Phi", "log"]), inner),
+    lambda inner: (
+        st.builds("({} {} {})".format, inner, st.sampled_from("+-*/"), inner)
+        | st.builds("({})^{}".format, inner, st.sampled_from(["2", "-1", "(1/2)", "x", "-y", "(x - y)", "(-3/2)"]))
+        | st.builds("{}({})".format, st.sampled_from(["exp", "-", "sqrt", "abs", "Phi", "log"]), inner)
+    ),
     max_leaves=7,
 )
-PIECES = "x f( ) ( [ ] { } , ; : ~ = < ≈ + - * / ^ 1 0.5 1e9 .. in not and implies BF( sum( Beta( oo \n θ ² \" \\ at( sup(".split(" ")
-TEX = r"x n 2 ( ) { } ^ _ + - / \frac \sqrt \log \Gamma \binom | ! \sum \left( \right) e B , = \theta \cdot BF .".split()
+PIECES = [
+    "x",
+    "f(",
+    ")",
+    "(",
+    "[",
+    "]",
+    "{",
+    "}",
+    ",",
+    ";",
+    ":",
+    "~",
+    "=",
+    "<",
+    "≈",
+    "+",
+    "-",
+    "*",
+    "/",
+    "^",
+    "1",
+    "0.5",
+    "1e9",
+    "..",
+    "in",
+    "not",
+    "and",
+    "implies",
+    "BF(",
+    "sum(",
+    "Beta(",
+    "oo",
+    "\n",
+    "θ",
+    "²",
+    '"',
+    "\\",
+    "at(",
+    "sup(",
+]
+TEX = [
+    r"x",
+    r"n",
+    r"2",
+    r"(",
+    r")",
+    r"{",
+    r"}",
+    r"^",
+    r"_",
+    r"+",
+    r"-",
+    r"/",
+    r"\frac",
+    r"\sqrt",
+    r"\log",
+    r"\Gamma",
+    r"\binom",
+    r"|",
+    r"!",
+    r"\sum",
+    r"\left(",
+    r"\right)",
+    r"e",
+    r"B",
+    r",",
+    r"=",
+    r"\theta",
+    r"\cdot",
+    r"BF",
+    r".",
+]
 POINT = {"x": sympy.Rational(7, 5), "y": sympy.Rational(2, 3), "theta": sympy.Rational(3, 11)}
 
 
@@ -60,14 +133,52 @@ def test_any_latex_is_read_or_refused(source):
         assert parse_one(written(tree := parse_latex(source))) == tree
 
 
-@given(st.lists(st.sampled_from("BF10 BF 01 = > t( 29 ) r 2.45 1,000 × 10^ 9 e . , log( n - \n".split(" ")), max_size=16).map("".join))
+@given(
+    st.lists(
+        st.sampled_from(
+            [
+                "BF10",
+                "BF",
+                "01",
+                "=",
+                ">",
+                "t(",
+                "29",
+                ")",
+                "r",
+                "2.45",
+                "1,000",
+                "×",
+                "10^",
+                "9",
+                "e",
+                ".",
+                ",",
+                "log(",
+                "n",
+                "-",
+                "\n",
+            ]
+        ),
+        max_size=16,
+    ).map("".join)
+)
 def test_any_manuscript_is_scanned(source):
     assert all(1 <= mention.line <= source.count("\n") + 1 for mention in mentions(source))
 
 
 @pytest.mark.parametrize(
     ("source", "meant"),
-    [("-2^2", "-4"), ("2^3^2", "512"), ("2^-2", "1/4"), ("10⁹", "10^9"), (".01", "1/100"), ("θ₁ − 2×3", "theta1 - 6"), ("𝑥·𝜇", "x*mu"), ("1/2/3", "1/6")],
+    [
+        ("-2^2", "-4"),
+        ("2^3^2", "512"),
+        ("2^-2", "1/4"),
+        ("10⁹", "10^9"),
+        (".01", "1/100"),
+        ("θ₁ − 2×3", "theta1 - 6"),
+        ("𝑥·𝜇", "x*mu"),
+        ("1/2/3", "1/6"),
+    ],
 )
 def test_reading(source, meant):
     assert read(source) == read(meant)
@@ -108,20 +219,30 @@ def test_latex_is_read_as_meant(source, meant):
     assert read(f'latex("{source}")') == read(meant)
 
 
-@pytest.mark.parametrize("source", ["a/bc", "x^23", "f(x)", r"\log x y", r"2\frac{1}{2}", "sigma^2", r"\input{x}", "BF"])
+@pytest.mark.parametrize(
+    "source", ["a/bc", "x^23", "f(x)", r"\log x y", r"2\frac{1}{2}", "sigma^2", r"\input{x}", "BF"]
+)
 def test_ambiguous_latex_is_refused(source):
     with pytest.raises(sb.InputError):
         parse_latex(source)
 
 
 def test_names_are_set_as_mathematicians_set_them():
-    assert [name(word) for word in ("theta", "p1", "uAB", "H4", "Band")] == [r"\theta", "p_{1}", r"u_{\mathit{AB}}", "H_{4}", r"\mathit{Band}"]
+    assert [name(word) for word in ("theta", "p1", "uAB", "H4", "Band")] == [
+        r"\theta",
+        "p_{1}",
+        r"u_{\mathit{AB}}",
+        "H_{4}",
+        r"\mathit{Band}",
+    ]
     assert latex(read("beta(a + k, b)/2")) == r"\frac{\mathrm{B}\!\left(a + k, b\right)}{2}"
 
 
 def test_sympy_objects_work_as_text_does():
     theta, n, k = sympy.Symbol("theta"), *sympy.symbols("n k", integer=True)
-    factor = sb.Model(theta**k * (1 - theta) ** (n - k), "theta ~ Beta(1, 1)", assume=[k >= 0, k <= n]).bayes_factor(sympy.Ne(theta, sympy.S.Half))
+    factor = sb.Model(theta**k * (1 - theta) ** (n - k), "theta ~ Beta(1, 1)", assume=[k >= 0, k <= n]).bayes_factor(
+        sympy.Ne(theta, sympy.S.Half)
+    )
     assert factor.expr.subs({n: 4, k: 4}) == sympy.Rational(16, 5) == factor.evaluate({n: 4, k: 4}).exact
     x = sympy.Symbol("x", positive=True)
     assert sb.prove(x + 1 / x >= 2).verdict == "proved"

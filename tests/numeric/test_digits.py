@@ -32,7 +32,11 @@ def test_any_magnitude():
 
 
 def test_exact_values_and_ties():
-    result = sb.Model("k ~ Binomial(4, theta)").bayes_factor("theta = 1/2", "theta ~ Discrete({0: 1/2, 1: 1/2})").evaluate(k=4, digits=2)
+    result = (
+        sb.Model("k ~ Binomial(4, theta)")
+        .bayes_factor("theta = 1/2", "theta ~ Discrete({0: 1/2, 1: 1/2})")
+        .evaluate(k=4, digits=2)
+    )
     assert (result.value, result.exact, result.inverse) == ("0.13", sympy.Rational(1, 8), "8.0")
 
 

@@ -16,17 +16,30 @@ def size(draw, least):
 
 
 def t_inputs(draw):
-    return {"t": round(draw.choice([-1, 1]) * 10 ** draw.uniform(-2, 1.7), 3), "n": size(draw, 2), "scale": draw.choice([0.1, 0.707, 3])}
+    return {
+        "t": round(draw.choice([-1, 1]) * 10 ** draw.uniform(-2, 1.7), 3),
+        "n": size(draw, 2),
+        "scale": draw.choice([0.1, 0.707, 3]),
+    }
 
 
 def binomial_inputs(draw):
     n = size(draw, 2)
-    return {"n": n, "k": min(max(round(draw.gauss(0.3 * n, draw.choice([1, 8]) * n**0.5)), 0), n), "p0": 0.3, "a": draw.choice([0.5, 4])}
+    return {
+        "n": n,
+        "k": min(max(round(draw.gauss(0.3 * n, draw.choice([1, 8]) * n**0.5)), 0), n),
+        "p0": 0.3,
+        "a": draw.choice([0.5, 4]),
+    }
 
 
 def correlation_inputs(draw):
     n = size(draw, 3)
-    return {"n": n, "r": round(math.tanh(draw.gauss(0, draw.choice([1.5, 3 / n**0.5]))), 7), "kappa": draw.choice([0.2, 1, 1.5])}
+    return {
+        "n": n,
+        "r": round(math.tanh(draw.gauss(0, draw.choice([1.5, 3 / n**0.5]))), 7),
+        "kappa": draw.choice([0.2, 1, 1.5]),
+    }
 
 
 def regression_inputs(draw):
@@ -37,7 +50,11 @@ def regression_inputs(draw):
 
 def anova_inputs(draw):
     ns = [size(draw, 2) for _ in range(3)]
-    return {"n": ns, "mean": [round(draw.gauss(0, 3 / n**0.5), 6) for n in ns], "sd": [round(draw.uniform(0.5, 2), 2) for _ in ns]}
+    return {
+        "n": ns,
+        "mean": [round(draw.gauss(0, 3 / n**0.5), 6) for n in ns],
+        "sd": [round(draw.uniform(0.5, 2), 2) for _ in ns],
+    }
 
 
 def table_inputs(draw):
@@ -57,7 +74,9 @@ INPUTS = {
 SIDED = ("t", "binomial", "correlation")
 
 
-@pytest.mark.parametrize(("name", "alternative"), [*((name, "two-sided") for name in INPUTS), *((name, "greater") for name in SIDED)])
+@pytest.mark.parametrize(
+    ("name", "alternative"), [*((name, "two-sided") for name in INPUTS), *((name, "greater") for name in SIDED)]
+)
 def test_floats_agree_with_certified_digits(name, alternative):
     factor, draw = sb.standard.test(name, alternative=alternative), random.Random(name)
     for _ in range(6 if name == "anova" or alternative == "greater" else 25):
@@ -85,8 +104,12 @@ def test_raw_data():
         ({"y": pd.Series(y), "paired": True}, stats.ttest_rel(x, y), {"n": 15}),
         ({"y": list(y[:9])}, stats.ttest_ind(x, y[:9]), {"n1": 15, "n2": 9}),
     ]:
-        assert float(sb.standard.t(x, **options).evaluate()) == pytest.approx(math.exp(sb.standard.t().log_bf(t=reference.statistic, **sizes)))
-    assert sb.standard.correlation(x, y).log_bf() == pytest.approx(sb.standard.correlation().log_bf(r=stats.pearsonr(x, y).statistic, n=15))
+        assert float(sb.standard.t(x, **options).evaluate()) == pytest.approx(
+            math.exp(sb.standard.t().log_bf(t=reference.statistic, **sizes))
+        )
+    assert sb.standard.correlation(x, y).log_bf() == pytest.approx(
+        sb.standard.correlation().log_bf(r=stats.pearsonr(x, y).statistic, n=15)
+    )
     summaries = {"n": [15, 15], "mean": [x.mean(), y.mean()], "sd": [x.std(ddof=1), y.std(ddof=1)]}
     assert sb.standard.anova(x, y).log_bf() == pytest.approx(sb.standard.anova().log_bf(**summaries))
 
@@ -105,6 +128,8 @@ def test_arrays_broadcast_and_a_bad_row_is_named():
 
 
 def test_the_best_scale():
-    (verdict,) = sb.Study('test = "t"\nat = "t = 2.5, n = 30"\n[[claim]]\nsays = "sup(BF(H1, H0), scale) ≈ 3.2"').check()
+    (verdict,) = sb.Study(
+        'test = "t"\nat = "t = 2.5, n = 30"\n[[claim]]\nsays = "sup(BF(H1, H0), scale) ≈ 3.2"'
+    ).check()
     assert verdict.verdict == "proved"
     assert round(math.exp(sb.standard.t().log_bf(t=2.5, n=30, scale=np.linspace(0.05, 2, 400)).max()), 1) == 3.2

@@ -83,13 +83,19 @@ def at_the_ends(kernel: Kernel, work: Work) -> tuple[Expr, Expr, Expr, list[Line
             scale, b = scale * power(line.at(kernel.low), line.exponent), b + line.exponent
         else:
             rest.append(line)
-    converges = work.require_positive(a, diverges(kernel, kernel.low)) and work.require_positive(b, diverges(kernel, kernel.high))
+    converges = work.require_positive(a, diverges(kernel, kernel.low)) and work.require_positive(
+        b, diverges(kernel, kernel.high)
+    )
     return (scale, a, b, rest) if converges else None
 
 
 def beta_times_a_factor(kernel: Kernel, work: Work) -> Fit:
     """A beta kernel times (1 - zt)^c or exp(zt), by Euler's integrals."""
-    if kernel.low.is_infinite or not (kernel.is_plain(0) or kernel.is_plain(1)) or not (parts := at_the_ends(kernel, work)):
+    if (
+        kernel.low.is_infinite
+        or not (kernel.is_plain(0) or kernel.is_plain(1))
+        or not (parts := at_the_ends(kernel, work))
+    ):
         return None
     scale, a, b, rest = parts
     if kernel.is_plain(1):
@@ -113,7 +119,9 @@ def beta_times_a_factor(kernel: Kernel, work: Work) -> Fit:
 
 
 def _two_powers_on_the_half_line(kernel: Kernel, work: Work, scale: Expr, a: Expr, rest: list[Line]) -> Fit:
-    if len(rest) not in (1, 2) or not all(work.suppose(line.at(kernel.low)) and work.suppose(line.slope) for line in rest):
+    if len(rest) not in (1, 2) or not all(
+        work.suppose(line.at(kernel.low)) and work.suppose(line.slope) for line in rest
+    ):
         return None
     total = -sum(line.exponent for line in rest)
     if not work.require_positive(total - a, diverges(kernel, kernel.high)):

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from sympy import Expr, S, exp, gamma, sqrt
+from sympy import Add, Expr, S, exp, gamma, sqrt
 
 from symbayes.algebra.products import shortest
 from symbayes.algebra.rational import polynomial_in
@@ -30,14 +30,20 @@ def gamma_kernel(kernel: Kernel, work: Work) -> Fit:
     if not kernel.lines:
         if work.facts.sign(rate) & ~NONZERO:
             return None
-        return (exp(-rate * low) - (0 if high.is_infinite else exp(-rate * high))) / rate, "the integral of an exponential"
+        return (
+            exp(-rate * low) - (0 if high.is_infinite else exp(-rate * high))
+        ) / rate, "the integral of an exponential"
     (line,) = kernel.lines
     a = line.exponent + 1
     if line.vanishes_at(low) and not work.require_positive(a, diverges(kernel, low)):
         return None
-    if not work.facts.positive(rate, a) or not (work.suppose(line.slope) if high.is_infinite else work.facts.positive(line.slope)):
+    if not work.facts.positive(rate, a) or not (
+        work.suppose(line.slope) if high.is_infinite else work.facts.positive(line.slope)
+    ):
         return None
-    mass = gamma_mass(a, shortest(rate * (low - line.root)), high if high.is_infinite else shortest(rate * (high - line.root)))
+    mass = gamma_mass(
+        a, shortest(rate * (low - line.root)), high if high.is_infinite else shortest(rate * (high - line.root))
+    )
     return power(line.slope, a - 1) * exp(-rate * line.root) * call(gamma, a) * power(rate, -a) * mass, "a gamma kernel"
 
 
@@ -48,7 +54,7 @@ def polynomial_times_exponential(kernel: Kernel, work: Work) -> Fit:
     factor = replace(kernel, exponent=S.Zero).body
     if (terms := polynomial_in(factor, x)) is None or len(terms) > 6:
         return None
-    antiderivative = sum((-1) ** k * factor.diff(x, k) / rates[1] ** (k + 1) for k in range(len(terms)))
+    antiderivative = Add(*((-1) ** k * factor.diff(x, k) / rates[1] ** (k + 1) for k in range(len(terms))))
     low, high = (shortest(antiderivative.xreplace({x: end})) * exp(rates[1] * end) for end in (kernel.low, kernel.high))
     return high - low, "a polynomial times an exponential, by parts"
 
@@ -71,7 +77,11 @@ def gamma_times_a_factor(kernel: Kernel, work: Work) -> Fit:
         width = sqrt(-2 * kernel.rates[2])
         z = shortest(-kernel.rates[1] - 2 * kernel.rates[2] * low) / width
         return scale * power(width, -a) * exp(z**2 / 4) * pcfd(-a, z), "a gamma kernel times a Gaussian"
-    if len(rest) != 1 or rest[0].exponent in (1, 2) or not (work.suppose(start := rest[0].at(low)) and work.suppose(rest[0].slope)):
+    if (
+        len(rest) != 1
+        or rest[0].exponent in (1, 2)
+        or not (work.suppose(start := rest[0].at(low)) and work.suppose(rest[0].slope))
+    ):
         return None
     unit, c = start / rest[0].slope, rest[0].exponent
     value = power(start, c) * power(unit, a) * hyperu(a, a + c + 1, shortest(-kernel.rates[1] * unit))

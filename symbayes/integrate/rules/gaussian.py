@@ -37,7 +37,9 @@ def gaussian_kernel(kernel: Kernel, work: Work) -> Fit:
     if polynomial_in(factor, x) is None or not (found := bell(kernel, work)):
         return None
     mean, sd, whole = found
-    ends = [end if end.is_infinite else tidy(shortest(end - mean) / sd, work.facts) for end in (kernel.low, kernel.high)]
+    ends = [
+        end if end.is_infinite else tidy(shortest(end - mean) / sd, work.facts) for end in (kernel.low, kernel.high)
+    ]
 
     def edge(order: int) -> Expr:
         low, high = (S.Zero if z.is_infinite else z**order * exp(-(z**2) / 2) / sqrt(2 * pi) for z in ends)
@@ -72,13 +74,20 @@ def _on_the_whole_line(kernel: Kernel) -> bool:
 
 
 def gaussian_times_cauchy(kernel: Kernel, work: Work) -> Fit:
-    if kernel.lines or list(kernel.others.values()) != [-1] or not (parts := quadratics(kernel, work)) or not (found := bell(kernel, work)):
+    if (
+        kernel.lines
+        or list(kernel.others.values()) != [-1]
+        or not (parts := quadratics(kernel, work))
+        or not (found := bell(kernel, work))
+    ):
         return None
     ((lead, centre, width, _),), (mean, sd, whole) = parts, found
     halved = {kernel.low, kernel.high} - {S.Infinity, S.NegativeInfinity} == {centre} and mean == centre
     if not (_on_the_whole_line(kernel) or halved):
         return None
-    return whole * pi / (lead * width) * voigt(shortest(mean - centre), sd, width) / (1 + halved), "a Gaussian times a Cauchy kernel"
+    return whole * pi / (lead * width) * voigt(shortest(mean - centre), sd, width) / (
+        1 + halved
+    ), "a Gaussian times a Cauchy kernel"
 
 
 def student_kernel(kernel: Kernel, work: Work) -> Fit:
@@ -96,11 +105,18 @@ def student_kernel(kernel: Kernel, work: Work) -> Fit:
 
     low, high = (x if x.is_infinite else shortest(x - centre) for x in (kernel.low, kernel.high))
     mass = below(-low) if high.is_infinite else below(high) - below(low)
-    return power(lead, exponent) * power(width, -df) * (pi if df == 1 else beta(df / 2, HALF)) * mass, "a Student kernel"
+    return power(lead, exponent) * power(width, -df) * (
+        pi if df == 1 else beta(df / 2, HALF)
+    ) * mass, "a Student kernel"
 
 
 def two_cauchy_kernels(kernel: Kernel, work: Work) -> Fit:
-    if not _on_the_whole_line(kernel) or kernel.exponent != 0 or list(kernel.others.values()) != [-1, -1] or not (parts := quadratics(kernel, work)):
+    if (
+        not _on_the_whole_line(kernel)
+        or kernel.exponent != 0
+        or list(kernel.others.values()) != [-1, -1]
+        or not (parts := quadratics(kernel, work))
+    ):
         return None
     (lead, centre, width, _), (other_lead, other_centre, other_width, _) = parts
     scale = pi * (width + other_width) / (lead * other_lead * width * other_width)

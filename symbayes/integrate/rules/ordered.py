@@ -36,13 +36,20 @@ def _at(function: Expr, x: Expr, end: Expr, work: Work) -> Expr | None:
 def as_own_distribution(kernel: Kernel, u: Expr, work: Work) -> Iterator[tuple[Expr, Expr, Expr, Expr]]:
     """A density times a function of its own distribution function u: that function, u itself, and u's ends."""
     x = kernel.x
-    for function in sorted({f for base in kernel.others for f in base.atoms(*DISTRIBUTIONS) if f.args[-1].has(x)}, key=str):
+    for function in sorted(
+        {f for base in kernel.others for f in base.atoms(*DISTRIBUTIONS) if f.args[-1].has(x)}, key=str
+    ):
         if any(shape.has(x) for shape in function.args[:-1]):
             continue
         density = function.fdiff(len(function.args)) * function.args[-1].diff(x)
         ratio = tidy(kernel.body.xreplace({function: u, upper_tail(function): 1 - u}) / density, work.facts)
         low, high = (_at(function, x, end, work) for end in (kernel.low, kernel.high))
-        if not ratio.has(x) and low is not None and high is not None and work.facts.sign(density) in (POSITIVE, NEGATIVE):
+        if (
+            not ratio.has(x)
+            and low is not None
+            and high is not None
+            and work.facts.sign(density) in (POSITIVE, NEGATIVE)
+        ):
             yield (ratio, function, low, high) if work.facts.positive(density) else (-ratio, function, high, low)
 
 
@@ -63,7 +70,12 @@ def kernel_times_distribution(kernel: Kernel, work: Work) -> Fit:
         return None
     scale, a, b, _ = parts
     if isinstance(function, betainc):
-        if not bare.is_plain(0) or kernel.high != 1 or line not in ([0, 1], [1, -1]) or finite_sum_suits(function, work):
+        if (
+            not bare.is_plain(0)
+            or kernel.high != 1
+            or line not in ([0, 1], [1, -1])
+            or finite_sum_suits(function, work)
+        ):
             return None
         (a, b), (c, d) = (a, b) if line[0] == 0 else (b, a), shape
         series = hyp3f2(1, c + d, a + c, c + 1, a + b + c + d, 1)

@@ -30,29 +30,46 @@ def noncentral_t(kernel: Kernel, work: Work) -> Fit:
 
     def under_normal(mean: Expr, variance: Expr) -> Expr:
         spread = 1 + line[1] ** 2 * variance
-        central = power(spread, -HALF) * power(1 + t**2 / df, (df + 1) / 2) * power(1 + t**2 / (df * spread), -(df + 1) / 2)
+        central = (
+            power(spread, -HALF) * power(1 + t**2 / df, (df + 1) / 2) * power(1 + t**2 / (df * spread), -(df + 1) / 2)
+        )
         if side:
             return central * tcdf(df + 1, side * t * line[1] * sqrt(variance * (df + 1) / (df * spread + t**2)))
         return central if mean == 0 else central * nctratio(t / sqrt(spread), df, line[1] * mean / sqrt(spread))
 
     if not bare.others and (found := bell(bare, work)):
         mean, sd, whole = found
-        return None if side and mean != 0 else (whole * under_normal(mean, sd**2), "a noncentral t under a normal prior")
+        return (
+            None if side and mean != 0 else (whole * under_normal(mean, sd**2), "a noncentral t under a normal prior")
+        )
     if bare.exponent != 0 or len(bare.others) != 1 or not (parts := quadratics(bare, work)):
         return None
     ((lead, centre, width, exponent),) = parts
     if centre != 0 or not work.facts.positive(-2 * exponent - 1):
         return None
     g = Dummy("g", real=True) if kernel.body.has(symbol("g")) or symbol("g") in work.outer else symbol("g")
-    scale = power(lead, exponent) * power(width, 2 * exponent + 1) * power(2, exponent + HALF) * sqrt(pi) / call(gamma, -exponent)
+    scale = (
+        power(lead, exponent)
+        * power(width, 2 * exponent + 1)
+        * power(2, exponent + HALF)
+        * sqrt(pi)
+        / call(gamma, -exponent)
+    )
     mixing = power(g, exponent - HALF) * exp(-1 / (2 * g))
-    return scale * Integral(under_normal(S.Zero, width**2 * g) * mixing, g, S.Zero, oo), "a Student prior as a mixture of normal ones"
+    return scale * Integral(
+        under_normal(S.Zero, width**2 * g) * mixing, g, S.Zero, oo
+    ), "a Student prior as a mixture of normal ones"
 
 
 def correlation(kernel: Kernel, work: Work) -> Fit:
     """The likelihood of r is a power series in rho*r, whose odd terms vanish against a symmetric beta prior."""
     series = [base for base, exponent in kernel.others.items() if isinstance(base, hyp2f1) and exponent == 1]
-    if len(series) != 1 or (kernel.low, kernel.high) != (-1, 1) or kernel.exponent != 0 or series[0].args[:2] != (HALF, HALF):
+    if (
+        len(series) != 1
+        or (kernel.low, kernel.high) != (-1, 1)
+        or kernel.exponent != 0
+        or series[0].args[:2] != (HALF, HALF)
+    ):
         return None
     n, line = series[0].args[2] + HALF, polynomial_in(series[0].args[3], kernel.x)
     if not line or len(line) != 2 or line[0] != HALF:
@@ -65,5 +82,7 @@ def correlation(kernel: Kernel, work: Work) -> Fit:
         return None
     at_zero = hyp2f1(HALF, HALF, n - HALF, HALF)
     half = (n - 1) / 2
-    mean = power(1 - r**2, shape + HALF - 2 * half) * hyp2f1(shape + HALF - half, shape + HALF - half, shape + HALF, r**2)
+    mean = power(1 - r**2, shape + HALF - 2 * half) * hyp2f1(
+        shape + HALF - half, shape + HALF - half, shape + HALF, r**2
+    )
     return at_zero * beta(shape, HALF) * mean, "the likelihood of a correlation under a stretched beta prior"
