@@ -53,7 +53,7 @@ def impossible_by_calculus(
         special and len(parts) == 1 and 1 < len(disjuncts(parts[0])) <= 8
     )  # each part of a claim has its own facts
     if not separate and (
-        (outcome := impossible(propositions, facts, rounds=60 if depth == 3 else 2)) is not None or not depth
+        (outcome := impossible(propositions, facts, rounds=60 if depth == 3 else 6)) is not None or not depth
     ):
         return outcome
     if options := disjuncts(parts[0]) if separate else _cases(parts, facts):

@@ -151,6 +151,8 @@ class _Asymptotics:
         args = [self.limit(arg) for arg in expr.args] if expr.is_Function else []
         if isinstance(expr, log) and args[0] == 1:
             return self.term(expr.args[0] - 1)
+        if isinstance(expr, fn.voigt) and args[2] is oo and not any(arg.is_infinite for arg in args[:2]):
+            return self.term(1 / (pi * expr.args[2]))
         if isinstance(expr, gamma) and args[0] == 0:
             return self._raised(self.term(expr.args[0]), S.NegativeOne)
         if args and args[-1].is_infinite and not any(a.is_infinite for a in args[:-1]) and expr.func in _RISING_TO:

@@ -178,6 +178,8 @@ def _shift(facts: Facts, x: Expr) -> int:
 
 
 def _gamma(facts: Facts, x: Expr) -> Expr | None:
+    if not facts.positive(x) and -_LONGEST_SHIFT < x.as_coeff_Add()[0] < 4:  # upwards is safe wherever gamma(x) exists
+        return fn.call(gamma, x + 1) / x
     if step := _shift(facts, x):
         return fn.call(gamma, x + 1) / x if step > 0 else (x - 1) * fn.call(gamma, x - 1)
     if (

@@ -21,6 +21,7 @@ from symbayes.algebra.facts import Facts, in_between
 from symbayes.algebra.limits import limit
 from symbayes.algebra.rational import Field, factored
 from symbayes.algebra.solve import bounds
+from symbayes.claims import extended
 from symbayes.claims.extended import Cases, is_infinite
 from symbayes.claims.scope import Scope
 from symbayes.errors import Unsupported
@@ -71,7 +72,11 @@ class UnknownPrior:
             all_of(p for p in about_x if self.x in symbols_of(p) and symbols_of(p) & model.parameters() <= {self.x}),
             {n: v for n, v in scope.values.items() if n != self.x.name},
         )
-        self.range = in_between(self.x, self.low, self.high, NONNEGATIVE if self.x.name[:6] != "reach_" else POSITIVE)
+        self.range = in_between(self.x, self.low, self.high, NONNEGATIVE)
+        open_ends = {(end.left, end.right) for end in self.range} | {(end.right, end.left) for end in self.range}
+        self.range += [
+            p for p in conjuncts(self.pointwise) if isinstance(p, Relation) and (p.left, p.right) in open_ends
+        ]
         self.blocks = self._blocks()
 
     def _blocks(self) -> list[Block]:
@@ -254,10 +259,10 @@ def class_supremum(expr: Expr, facts: Facts, scope: Scope) -> Cases:
     if others or any(block.holding for block in prior.blocks):
         raise Unsupported("a bound can range over one class of priors, without assumptions on its parameter")
     scope.record.relied.append("that a ratio of prior means has its bounds at the extreme points of the class")
-    if len(prior.blocks) == 1 and _is_quasilinear(expr, prior):
-        return prior.extremes(
-            replace(expr, dict(zip(prior.nodes, prior.blocks[0].bodies, strict=True))), prior.blocks[0], prior.facts
-        )
+    if _is_quasilinear(expr, prior):
+        pointwise = (replace(expr, dict(zip(prior.nodes, block.bodies, strict=True))) for block in prior.blocks)
+        tops = (prior.extremes(form, block, prior.facts) for form, block in zip(pointwise, prior.blocks, strict=True))
+        return extended.combined(extended.extreme(largest=True), list(tops), prior.facts)[0]
     masses = [sympy.Dummy("mass", positive=True) for _ in prior.blocks]
     totals, shapes = dict.fromkeys(prior.nodes, S.Zero), []
     for mass, block in zip(masses, prior.blocks, strict=True):

@@ -66,14 +66,17 @@ def restricted(
         raise hypothesis.node.error(f"this leaves a range of values for {x}, so it needs a prior: {x} ~ ...")
     region = all_of([region, *(part for part in conjuncts(prior.restriction) if symbols_of(part) & covered)])
     laws: dict[Expr, list[Law]] = {}
-    improper = set()
+    improper, collapsed = set(), []
     for draw in draws:
         if draw.shapes:
             laws |= broken_stick(draw, symbols_of(region))
             continue
         (x,), laws_of_x = draw.variables, []
         for law in (law.changed(lambda part: replace(part, fixed)) for law in draw.laws):
-            if law.family == "Density":
+            if law.family == "Normal" and law.arguments[1] == 0:  # as under tau = 0 in a hierarchy
+                law = point(law.arguments[0], law.weight)
+                collapsed.append(draw)
+            elif law.family == "Density":
                 total = _normaliser(law, x, laws, work)
                 if total is None and (
                     len(draw.laws) > 1 or x in hypothesis.prior.draws or x in symbols_of(hypothesis.region)
@@ -89,7 +92,10 @@ def restricted(
         ):
             raise prior.draws[x].node.error(_IMPROPER.format(x))
     laws |= {x: [point(value)] for x, value in fixed.items()}
-    ranges = [*likelihood.ranges, *(condition for draw in draws for condition in draw.conditions)]
+    ranges = [
+        *likelihood.ranges,
+        *(condition for draw in draws if draw not in collapsed for condition in draw.conditions),
+    ]
     return Restricted(
         laws, region, fixed, draws, frozenset(improper), [c for c in ranges if symbols_of(c.holds) & parameters]
     )

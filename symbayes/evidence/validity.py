@@ -6,8 +6,9 @@ import sympy
 from sympy import Expr, S
 from sympy.core.function import AppliedUndef
 
+from symbayes.algebra.analytic import impossible_by_calculus
 from symbayes.algebra.facts import Facts
-from symbayes.algebra.prover import Proof, impossible
+from symbayes.algebra.prover import Proof
 from symbayes.algebra.rational import factored, polynomial_in
 from symbayes.algebra.solve import bounds, unwrapped
 from symbayes.errors import Undefined, Unsupported
@@ -51,15 +52,15 @@ def require_throughout(condition: Condition, laws: Mapping[Expr, Law], facts: Fa
             work.require(corner, reason)
         return
     known = [at_values(p, facts.values) for p in facts.holding if not any(free_samples(S(s)) for s in symbols_of(p))]
-    outcome = impossible([Relation(facts.at_values(expr), NEGATIVE)], Facts(known, facts.integers), rounds=12)
+    outcome = impossible_by_calculus(
+        [Relation(facts.at_values(expr), NEGATIVE)], Facts(known, facts.integers), [], depth=2
+    )
     if isinstance(outcome, Proof):
         return
     if facts.at_values(expr).free_symbols <= laws.keys() and outcome is not None:
         raise Undefined(reason)
     if not work.generic:
-        raise Unsupported(
-            f"it could not be shown that {condition.reason.replace('must', 'will')} wherever the prior has mass"
-        )
+        raise Unsupported(f"{condition.reason}, and that could not be shown wherever the prior has mass")
     work.log.append(Provisional())
 
 

@@ -1,6 +1,7 @@
 """One integral: structural rules bring it to kernels, and what no rule fits stays an integral."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace as changed
 
 import sympy
@@ -10,6 +11,7 @@ from symbayes.algebra.facts import Facts
 from symbayes.algebra.products import multiplied, powers, shortest, tidy
 from symbayes.algebra.rational import factored, polynomial_in
 from symbayes.algebra.solve import bounds
+from symbayes.errors import Undefined
 from symbayes.integrate.kernel import Kernel, kernel_of
 from symbayes.integrate.leftover import leftover
 from symbayes.integrate.ranges import gate, gates, kinks, tightest
@@ -93,6 +95,7 @@ def _closed(kernel: Kernel, inner: Work, work: Work, changes: int) -> Expr | Non
             ):
                 return value
             del work.log[mark:]
+        del work.log[mark:]
     return None
 
 
@@ -115,11 +118,16 @@ def _termwise(kernel: Kernel, inner: Work, work: Work, changes: int) -> Iterator
             return
         if base.is_Add and count.is_Integer and 0 < count <= 4 and not _is_an_end(base, kernel):
             terms = Add.make_args(sympy.expand_multinomial(factor, deep=False))
-            if not any(inner.facts.sign(term) & NEGATIVE for term in terms) or kernel.is_finite or kernel.exponent != 0:
-                yield Add(
-                    *(integral(term * (body / factor), x, kernel.low, kernel.high, work, changes) for term in terms)
-                )
-                return
+            mark = len(work.log)
+            try:
+                total = Add(*(integral(t * (body / factor), x, kernel.low, kernel.high, work, changes) for t in terms))
+            except Undefined:
+                if inner.facts.nonnegative(*terms):
+                    raise
+                del work.log[mark:]  # terms of both signs can diverge although their sum does not
+            else:
+                yield total
+            return
 
 
 def _is_an_end(base: Expr, kernel: Kernel) -> bool:
@@ -167,7 +175,8 @@ def _expanded(kernel: Kernel, inner: Work, work: Work, changes: int) -> Iterator
         if inner.facts.nonnegative(left, right) and 0 not in (left, right):
             term = sign * call(sympy.binomial, count, j) * power(left, j) * power(right, count - j)
             work.log.append(Step("the binomial theorem", factor, Sum(term, j, first, count)))
-            yield _summed(term * body / factor, j, first, count, kernel, work, changes)
+            with suppress(*[Undefined] * (sign != 1)):  # terms of both signs can diverge although their sum does not
+                yield _summed(term * body / factor, j, first, count, kernel, work, changes)
 
 
 def _two_terms(base: Expr, kernel: Kernel) -> tuple[Expr, Expr]:
@@ -207,7 +216,10 @@ def _substituted(kernel: Kernel, inner: Work, work: Work, changes: int) -> Itera
         facts = work.facts.between(u, *ends)
         body = _simplified(body, u, facts)
         work.log.append(Step(f"put {u.name} = {text(forward)}"))
-        yield integral(body, u, ends[0], ends[1], work.given(Relation(ends[1], POSITIVE, ends[0])), changes - 1)
+        try:
+            yield integral(body, u, ends[0], ends[1], work.given(Relation(ends[1], POSITIVE, ends[0])), changes - 1)
+        except Undefined:
+            raise Undefined(f"the integral over {x.name} diverges") from None
 
 
 def _changes_of_variable(kernel: Kernel, u: Expr, work: Work) -> Iterator[tuple[Expr, Expr, bool]]:

@@ -11,7 +11,7 @@ from sympy import Expr, S, oo
 from symbayes.errors import suggestion
 from symbayes.model.distributions import CLASSES, FAMILIES, NAMES, RANGES
 from symbayes.symbolic.functions import HALF, Integral, call, indicator
-from symbayes.symbolic.logic import ANY, NONNEGATIVE, NONZERO, POSITIVE, Proposition, Relation, compare
+from symbayes.symbolic.logic import ANY, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, Proposition, Relation, compare
 from symbayes.symbolic.text import text
 from symbayes.symbolic.values import Value
 from symbayes.syntax import Node
@@ -190,4 +190,5 @@ def class_members(law: Law, x: Expr, reach: Expr) -> list[Law]:
     (centre,) = law.arguments
     if law.family == "Symmetric":
         return [point(centre + side * reach, law.weight * HALF) for side in (-1, 1)]
-    return [Law("continuous", centre - reach, centre + reach, 1 / (2 * reach), law.weight)]
+    spread = Law("continuous", centre - reach, centre + reach, 1 / (2 * reach), law.weight * indicator(reach, POSITIVE))
+    return [point(centre, law.weight * indicator(reach, NONPOSITIVE)), spread]

@@ -22,7 +22,7 @@ def _everywhere(*_: Expr) -> Proposition:
 
 
 def _not_a_pole(x: Expr) -> Proposition:
-    return _positive(x) if not x.is_number else any_of([_positive(x), compare(x, "!=", sympy.floor(x))])
+    return any_of([_positive(x), compare(x, "!=", sympy.floor(x))])
 
 
 def _builtin(function: Any, count: int, domain: Callable[..., Proposition] = _everywhere) -> "Builtin":
@@ -43,7 +43,7 @@ FUNCTIONS: dict[str, Builtin] = {
     "erf": _builtin(sympy.erf, 1),
     "erfc": _builtin(sympy.erfc, 1),
     "gamma": _builtin(sympy.gamma, 1, _not_a_pole),
-    "factorial": _builtin(sympy.factorial, 1, lambda n: _positive(n + 1)),
+    "factorial": _builtin(sympy.factorial, 1, lambda n: _not_a_pole(n + 1)),
     "beta": _builtin(sympy.beta, 2, _positive),
     "binomial": _builtin(sympy.binomial, 2, lambda n, k: _positive(n + 1)),
     "Phi": _builtin(fn.Phi, 1),

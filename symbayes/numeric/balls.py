@@ -113,7 +113,7 @@ class Balls(Arithmetic):
 
     def _lower_beta(self, *args: Any) -> arb:
         a, b, x = args
-        if a < _LARGE and b < _LARGE:
+        if a < 300 and b < 300:
             wanted = ctx.prec
             with ctx.extraprec(40):
                 ball = arb(x)

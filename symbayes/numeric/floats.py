@@ -85,6 +85,7 @@ class _Body:
     ) -> None:
         self.module, self.tracked, self.node, self.grid = module, tracked, node, grid
         self.arguments = {x: f"a{i}" for i, x in enumerate(arguments)}
+        self.nested = False  # inside another integrand, even the parameters are arrays
         self.lines: list[str] = []
         self._names: dict[str, str] = {}
         self._linear: dict[Expr, tuple[str, Error]] = {x: (name, 0.0) for x, name in self.arguments.items()}
@@ -101,9 +102,8 @@ class _Body:
 
     def call(self, function: str, of: Expr, *args: str) -> str:
         self.module.used.add(function)
-        return self.emit(
-            f"{'arrays.' if self.node is not None and of.has(self.node) else ''}{function}({', '.join(args)})"
-        )
+        on_arrays = self.node is not None and (self.nested or of.has(self.node))
+        return self.emit(f"{'arrays.' if on_arrays else ''}{function}({', '.join(args)})")
 
     def bound(self, *terms: Error | tuple[Error, ...]) -> Error:
         """A sum of products, folded where they are constants."""
@@ -380,6 +380,7 @@ class _Body:
         if tracked and not self.tracked:
             return "None"
         inner, name = _Body(self.module, [node, *parameters], tracked, node, grid), f"f{next(self.module.numbers)}"
+        inner.nested = self.node is not None
         result = inner.logarithm(body)[tracked]
         self.module.sources.append(inner.source(name, str(result)))
         return name

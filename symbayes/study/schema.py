@@ -55,6 +55,8 @@ def read_study(text: str) -> Contents:
         hint = " Put LaTeX in single quotes, where a backslash is plain." if "scape" in str(error) else ""
         hint = " It has curly quotes: use straight ones." if set(text) & set("“”") and not hint else hint
         raise InputError(f"this is not valid TOML: {error}.{hint}") from None
+    if not data:
+        raise InputError("the study is empty")
     _check_keys(data, _STUDY)
     if data.get("format", FORMAT) != FORMAT:
         raise InputError(

@@ -14,7 +14,7 @@ Fit = tuple[Expr, str] | None
 
 
 def diverges(kernel: Kernel, end: Expr) -> str:
-    return f"the integral over {kernel.x} diverges {'towards' if end.is_infinite else 'at'} {text(end)}"
+    return f"the integral over {kernel.x.name} diverges {'towards' if end.is_infinite else 'at'} {text(end)}"
 
 
 def single_power(kernel: Kernel, work: Work) -> Fit:

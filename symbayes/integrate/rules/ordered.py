@@ -66,7 +66,12 @@ def kernel_times_distribution(kernel: Kernel, work: Work) -> Fit:
         mean, sd, whole = found
         z = tidy(shortest(line[0] + line[1] * mean) / sqrt(shortest(1 + (line[1] * sd) ** 2)), work.facts)
         return whole * Phi(z), "the difference of two normal variables"
-    if kernel.low != 0 or not (parts := at_the_ends(bare, work)) or parts[3]:
+    if (
+        kernel.low != 0
+        or not work.facts.positive(*(factor.exponent + 1 for factor in bare.lines))
+        or not (parts := at_the_ends(bare, work))
+        or parts[3]
+    ):
         return None
     scale, a, b, _ = parts
     if isinstance(function, betainc):
