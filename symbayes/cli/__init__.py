@@ -1,6 +1,7 @@
 """The command line. Each command imports what it needs when it runs, so that help is instant."""
 
 import gc
+import io
 import sys
 from enum import StrEnum
 from pathlib import Path
@@ -204,6 +205,8 @@ def example(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # whatever the locale, since tables and claims hold any text
     gc.set_threshold(50_000)  # importing SymPy makes many objects, and none of them is garbage
     try:
         app()

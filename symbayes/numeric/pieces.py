@@ -15,6 +15,7 @@ from symbayes.symbolic.values import rebuilt, replace
 W = Dummy("w", positive=True)
 U = Dummy("u", real=True)  # log w
 _BETWEEN = Dummy("v", positive=True)
+_lognormal = sympy.Function("lognormal")  # exp(a log(w)^2), which falls faster than any power
 
 
 @dataclass(frozen=True)
@@ -41,9 +42,17 @@ class Piece:
                 growth.append(power * sympy.log(base))
             else:
                 rest.append(factor)
-        return compiled(
-            _without_cancellation(sympy.Mul(exp(sympy.Add(*growth), evaluate=False), *rest, evaluate=False))
-        )
+        exponent = sympy.Add(*growth)
+        if exponent.has(sympy.log):
+            terms = sympy.expand(exponent).as_independent(sympy.log(W), as_Add=True)
+            slope, bend = (terms[1].coeff(sympy.log(W), k) for k in (1, 2))
+            if (
+                bend != 0
+                and not (slope + bend).has(W)
+                and sympy.expand(terms[1] - slope * sympy.log(W) - bend * sympy.log(W) ** 2) == 0
+            ):
+                exponent, rest = terms[0], [*rest, W**slope, _lognormal(bend, W)]
+        return compiled(_without_cancellation(sympy.Mul(exp(exponent, evaluate=False), *rest, evaluate=False)))
 
     @cached_property
     def plain(self) -> Op:

@@ -137,6 +137,13 @@ class Ranges(Arithmetic):
         low = _ZERO if x.low < -_FAR else min(x.low, _FAR).exp()
         return Range(max(_down(low), _ZERO), INFINITY if x.high > _FAR else max(x.high, -_FAR).exp())
 
+    def do_lognormal(self, a: Range, w: Range) -> Range:
+        """exp(a log(w)^2) is below the power of w that touches it at the largest w."""
+        height = w.high.log()
+        if not (a.order == 0 and a.high < 0 and height < 0):
+            return Range(_ZERO, INFINITY)
+        return Range(_ZERO, (a.high * height * height).exp(), _down(2 * a.high * height).fmpq())
+
     def do_log(self, x: Range) -> Range:
         plain = Range(x.low.log() if x.low > 0 else -INFINITY, x.high.log() if x.high.is_finite() else INFINITY)
         if x.order == 0:

@@ -4,6 +4,7 @@ import csv
 import math
 import os
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -140,7 +141,8 @@ def _rows(lines: list[str], delimiter: str) -> list[list[str]]:
 
 def _cell(typed: str, name: str, is_count: bool, layout: Layout) -> float | str:
     """A float; or text for the parser, such as a fraction, a list, or more digits than a float holds."""
-    plain = typed.strip().lstrip("'").replace("−", "-")
+    plain = unicodedata.normalize("NFKC", typed) if typed.strip().isdecimal() or "．" in typed else typed
+    plain = plain.strip().lstrip("'").replace("−", "-")
     if re.fullmatch(r"[-+]?\d{1,3}(?:[ '’\u00a0\u202f]\d{3})+(?:[.,]\d+)?", plain):
         plain = re.sub(r"[ '’\u00a0\u202f]", "", plain)
     group, point = ".," if layout.decimal_comma else ",."
