@@ -10,7 +10,7 @@ from symbayes.algebra.facts import Facts
 from symbayes.algebra.limits import limit
 from symbayes.algebra.products import tidy
 from symbayes.claims import extended
-from symbayes.claims.classes import class_supremum
+from symbayes.claims.class_bounds import class_supremum
 from symbayes.claims.extended import Cases
 from symbayes.claims.scope import Scope
 from symbayes.errors import Undefined, Unsupported

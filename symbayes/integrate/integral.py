@@ -5,11 +5,10 @@ from contextlib import suppress
 from dataclasses import replace as changed
 
 import sympy
-from sympy import Add, Dummy, Expr, Mul, S, exp, log, oo
+from sympy import Add, Dummy, Expr, Mul, S, oo
 
-from symbayes.algebra.facts import Facts
-from symbayes.algebra.products import multiplied, powers, shortest, tidy
-from symbayes.algebra.rational import factored, polynomial_in
+from symbayes.algebra.products import shortest, tidy
+from symbayes.algebra.rational import polynomial_in
 from symbayes.algebra.solve import bounds
 from symbayes.errors import Undefined
 from symbayes.integrate.kernel import Kernel, kernel_of
@@ -17,12 +16,13 @@ from symbayes.integrate.leftover import leftover
 from symbayes.integrate.ranges import gate, gates, kinks, tightest
 from symbayes.integrate.rules import RULES
 from symbayes.integrate.rules.ordered import as_own_distribution, finite_sum_suits
+from symbayes.integrate.substitutions import changes_of_variable, image, simplified
 from symbayes.integrate.work import Step, Work
 from symbayes.limits import checkpoint
 from symbayes.symbolic.functions import Integral, Reduction, Sum, call, symbol
 from symbayes.symbolic.logic import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, ZERO, Relation, all_of
 from symbayes.symbolic.text import text
-from symbayes.symbolic.values import power, rebuilt, replace
+from symbayes.symbolic.values import power, replace
 
 _SUBSTITUTIONS = 2  # in a row
 
@@ -208,63 +208,15 @@ def _substituted(kernel: Kernel, inner: Work, work: Work, changes: int) -> Itera
     if not changes or any(node.has(kernel.x) for node in kernel.body.atoms(Integral, Sum, Reduction)):
         return
     x, u = kernel.x, _fresh(kernel)
-    for forward, backward, rising in _changes_of_variable(kernel, u, inner):
-        ends = [_image(forward, x, end, rising == (end is kernel.high)) for end in (kernel.low, kernel.high)][
+    for forward, backward, rising in changes_of_variable(kernel, u, inner):
+        ends = [image(forward, x, end, rising == (end is kernel.high)) for end in (kernel.low, kernel.high)][
             :: 1 if rising else -1
         ]
         body = replace(kernel.body, {x: backward}) * backward.diff(u) * (1 if rising else -1)
         facts = work.facts.between(u, *ends)
-        body = _simplified(body, u, facts)
+        body = simplified(body, u, facts)
         work.log.append(Step(f"put {u.name} = {text(forward)}"))
         try:
             yield integral(body, u, ends[0], ends[1], work.given(Relation(ends[1], POSITIVE, ends[0])), changes - 1)
         except Undefined:
             raise Undefined(f"the integral over {x.name} diverges") from None
-
-
-def _changes_of_variable(kernel: Kernel, u: Expr, work: Work) -> Iterator[tuple[Expr, Expr, bool]]:
-    x, seen = kernel.x, set()
-    nested = [kernel.exponent, *kernel.others]
-    for node in (node for part in nested for node in sympy.preorder_traversal(part) if node.has(x)):
-        base, count = node.as_base_exp()
-        if isinstance(node, log):
-            base, count = node.args[0], S.Zero
-        line = polynomial_in(count if isinstance(node, exp) else base, x)
-        if not line or len(line) != 2 or count == 1 or (count.has(x) and not isinstance(node, exp)) or node in seen:
-            continue
-        seen.add(node)
-        if not (
-            work.facts.positive(-line[1])
-            or work.facts.positive(line[1])
-            or work.suppose(line[1] * (-1 if line[1].could_extract_minus_sign() else 1))
-        ):
-            continue
-        rising = work.facts.positive(line[1])
-        if isinstance(node, exp):
-            yield exp(line[1] * x), log(u) / line[1], rising
-        elif work.facts.positive(base) and isinstance(node, log):
-            yield node, (exp(u) - line[0]) / line[1], rising
-        elif work.facts.positive(base) and (work.facts.positive(-count) or work.suppose(count)):
-            yield node, (power(u, 1 / count) - line[0]) / line[1], rising == work.facts.positive(count)
-
-
-def _image(forward: Expr, x: Expr, end: Expr, is_top: bool) -> Expr:
-    """The new variable at an end of the range, where it may be unbounded."""
-    inside = forward.args[0]
-    if not end.is_infinite and (isinstance(forward, exp) or factored(replace(inside, {x: end})) != 0):
-        return replace(forward, {x: end})
-    return oo if is_top else -oo if isinstance(forward, log) else S.Zero
-
-
-def _simplified(expr: Expr, u: Expr, facts: Facts) -> Expr:
-    """After a substitution, inverse functions meet: exp(log(u)), or (u^(1/2))^2 inside an exponent."""
-    if not expr.args or not expr.has(u):
-        return expr
-    expr = rebuilt(expr, [_simplified(arg, u, facts) for arg in expr.args])
-    if isinstance(expr, log):
-        return Add(
-            *(count * (1 if base is S.Exp1 else log(base)) for base, count in powers(expr.args[0], facts).items())
-        )
-    if isinstance(expr, exp):
-        return multiplied(powers(exp(sympy.expand_mul(expr.args[0], deep=False)), facts, u))
-    return multiplied(powers(expr, facts, u)) if expr.is_Pow else shortest(expr) if expr.is_Add else expr

@@ -16,11 +16,11 @@ from symbayes.numeric.pieces import unshadowed
 from symbayes.numeric.program import Arithmetic, Env, compiled
 from symbayes.numeric.quadrature import integrate
 from symbayes.numeric.search import Peak, supremum
+from symbayes.numeric.series import MOST_TERMS, beta_series, cylinder, dominated_series
 from symbayes.symbolic.functions import Binder
 from symbayes.symbolic.logic import ANY, NEGATIVE, POSITIVE, ZERO, within
 
 _LARGE = 3000  # a parameter beyond this makes Arb's series slow or useless
-_MOST_TERMS = 2_000_000
 
 
 def signs_of(ball: Any) -> int:
@@ -122,10 +122,10 @@ class Balls(Arithmetic):
                     return value + arb(0, (density * ball.rad()).abs_upper())
         depth = float(arb(a * (1 - x)).mid())  # about how far out in the tail x is, when b is small
         with ctx.extraprec(32):
-            value = _beta_series(a, b, x) if x < fmpq(9, 10) or b > 30 or depth > 500 else None
+            value = beta_series(a, b, x) if x < fmpq(9, 10) or b > 30 or depth > 500 else None
         if value is None and b <= 30 and depth <= 500:
             with ctx.extraprec(int(2 * depth) + 64):
-                other = _beta_series(b, a, 1 - x)
+                other = beta_series(b, a, 1 - x)
                 value = None if other is None else 1 - other
         return self._special("betainc", lambda *_: arb.nan(), *args) if value is None else value
 
@@ -153,7 +153,7 @@ class Balls(Arithmetic):
         gaps = {"ab": a - b, "ac": a - c, "bc": b - c, "abc": a + b - c}  # Arb cannot see these in balls
         whole = {name: isinstance(gap, fmpq) and gap.q == 1 for name, gap in gaps.items()}
         if abs(z) < 1 and c > 2 * ctx.prec and (abs(a) + 1) * (abs(b) + 1) < c:
-            return _dominated_series(*map(arb, (a, b, c, z)))
+            return dominated_series(*map(arb, (a, b, c, z)))
         return self._special("hyp2f1", lambda a, b, c, z: z.hypgeom_2f1(a, b, c, **whole), a, b, c, z)
 
     def do_hyp3f2(self, *args: Any) -> arb:
@@ -169,7 +169,7 @@ class Balls(Arithmetic):
         return self._special("besselk", lambda order, z: z.bessel_k(order), *args)
 
     def do_pcfd(self, *args: Any) -> arb:
-        return self._special("pcfd", lambda order, z: _cylinder(order, z) * (-z * z / 4).exp(), *args)
+        return self._special("pcfd", lambda order, z: cylinder(order, z) * (-z * z / 4).exp(), *args)
 
     def do_voigt(self, x: Any, sd: Any, scale: Any) -> arb:
         def faddeeva(x: arb, sd: arb, scale: arb) -> arb:
@@ -181,7 +181,7 @@ class Balls(Arithmetic):
     def do_nctratio(self, t: Any, df: Any, shift: Any) -> Any:
         def cylinders(t: arb, df: arb, shift: arb) -> arb:
             x = shift * t / (df + t * t).sqrt()
-            return (-shift * shift / 2).exp() * _cylinder(-df - 1, -x) / _cylinder(-df - 1, arb(0))
+            return (-shift * shift / 2).exp() * cylinder(-df - 1, -x) / cylinder(-df - 1, arb(0))
 
         return fmpq(1) if shift == 0 else self._special("nctratio", cylinders, t, df, shift)
 
@@ -213,8 +213,8 @@ class Balls(Arithmetic):
             self._give_up_certainty("an infinite series")
             return estimate_series(lambda j: term({index: first + j}))
         count = (arb(self.value(high, env) - first) + 1).floor().unique_fmpz()
-        if count is None or count > _MOST_TERMS:
-            raise Unsupported(f"a sum must have a known number of terms, at most {_MOST_TERMS:,}")
+        if count is None or count > MOST_TERMS:
+            raise Unsupported(f"a sum must have a known number of terms, at most {MOST_TERMS:,}")
         result = arb(0)
         for j in range(int(count)):
             checkpoint()
@@ -247,38 +247,3 @@ def peak_of(node: Binder, precision: int) -> Peak:
     """A claim compares one supremum several times, and each search is slow."""
     with ctx.workprec(precision):
         return supremum(node, {}, Balls())
-
-
-def _cylinder(order: arb, z: arb) -> arb:
-    """D(order, z) exp(z^2/4), from its even and odd parts."""
-    half = z * z / 2
-    if z > 2:
-        return arb(2) ** (order / 2) * half.hypgeom_u(-order / 2, 0.5)
-    even = half.hypgeom_1f1(-order / 2, 0.5) * ((1 - order) / 2).rgamma()
-    odd = half.hypgeom_1f1((1 - order) / 2, 1.5) * (-order / 2).rgamma() * z * arb(2).sqrt()
-    return arb(2) ** (order / 2) * arb.pi().sqrt() * (even - odd)
-
-
-def _beta_series(a: Any, b: Any, x: Any) -> arb | None:
-    """betainc by its series of positive terms, if that is short. Their ratios move steadily towards x."""
-    a, b, x = arb(a), arb(b), arb(x)
-    term, total, top, bottom, small = arb(1), arb(1), (a + b) * x, a + 1, arb(2) ** -ctx.prec
-    for n in range(3000 + ctx.prec):
-        term *= top / bottom
-        total, top, bottom = total + term, top + x, bottom + 1
-        if n % 8 == 7 and term < total * small and (ratio := (top / bottom).max(x)) < 1:
-            total += arb(0, (term / (1 - ratio)).upper())
-            return total * (a * x.log() + b * (-x).log1p() + (a + b).lgamma() - (a + 1).lgamma() - b.lgamma()).exp()
-    return None
-
-
-def _dominated_series(a: arb, b: arb, c: arb, z: arb) -> arb:
-    """2F1 where (|a| + 1)(|b| + 1) < c, so that each term is at most |z| times the one before."""
-    term = total = arb(1)
-    small = arb(2) ** -ctx.prec * (1 - abs(z).upper())
-    for n in range(_MOST_TERMS):
-        term *= (a + n) * (b + n) * z / ((c + n) * (n + 1))
-        total += term
-        if abs(term) < small:
-            break
-    return total + arb(0, (abs(term) / (1 - abs(z).upper())).upper())

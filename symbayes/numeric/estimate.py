@@ -11,10 +11,10 @@ from symbayes.errors import Unsupported
 from symbayes.limits import checkpoint
 from symbayes.numeric.program import Env, compiled
 from symbayes.numeric.quadrature import gauss_nodes
+from symbayes.numeric.series import MOST_TERMS
 from symbayes.symbolic.functions import Binder
 
 Function = Callable[[arb], arb]
-_MOST_TERMS = 2_000_000
 
 
 def estimate_integral(node: Binder, points: Any, env: Env) -> arb:
@@ -101,7 +101,7 @@ def _peak(integrand: Function) -> tuple[arb, arb]:
 def estimate_series(term: Function) -> arb:
     """The sum over 0, 1, 2, ..., taken until doubling the number of terms changes nothing."""
     tolerance, total, count = arb(2) ** (24 - ctx.prec), arb(0), 0
-    while count < _MOST_TERMS:
+    while count < MOST_TERMS:
         checkpoint()
         more = sum((term(j) for j in range(count, 2 * count + 64)), arb(0))
         total, count = total + more, 2 * count + 64

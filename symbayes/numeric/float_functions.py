@@ -97,6 +97,7 @@ _ELEMENTARY: dict[str, Any] = {
 }
 ARRAY: dict[str, Any] = _ELEMENTARY | {
     "ONE": 1.0,
+    "PI": math.pi,
     "log_gamma": _log_gamma,
     "log_beta": special.betaln,
     "log_phi": special.log_ndtr,
@@ -138,6 +139,7 @@ SCALAR: dict[str, Any] = ARRAY | {
 }
 EXTENDED: dict[str, Any] = _ELEMENTARY | {
     "ONE": np.longdouble(1),
+    "PI": 4 * np.arctan(np.longdouble(1)),
     "log_gamma": _stirling,
     "log_beta": lambda a, b: _stirling(a) + _stirling(b) - _stirling(a + b),
 }

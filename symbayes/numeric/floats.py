@@ -4,7 +4,6 @@ The code holds generated names only. It returns NaN wherever a condition fails o
 large, and the caller then turns to a surer method. The same source runs on scalars and on arrays.
 """
 
-import itertools
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -16,13 +15,13 @@ from sympy import Add, Expr, Mul, S, Symbol
 from symbayes.errors import Unsupported
 from symbayes.numeric import float_functions, float_quadrature
 from symbayes.numeric.definitions import definitions
+from symbayes.numeric.float_writer import Error, Module, Writer
 from symbayes.numeric.program import either_tail
 from symbayes.symbolic import functions as fn
 from symbayes.symbolic.logic import OPERATORS, Proposition, Relation
 from symbayes.symbolic.values import replace
 
 TOLERANCE = 1e-9
-Error = float | str  # in units of one rounding: a constant, or the name of a variable
 
 
 @dataclass(frozen=True)
@@ -43,7 +42,7 @@ def float_program(
     careful: bool,
 ) -> FloatProgram:
     """A `careful` program integrates adaptively what a quick one leaves to SciPy or to a fixed grid."""
-    module = _Module(nonnegative, careful)
+    module = Module(nonnegative, careful)
     body = _Body(module, arguments, tracked=True)
     checks = [body.truth(condition) for condition in conditions] + [f"({body.linear(x)[0]} % 1 == 0)" for x in integers]
     value, error = body.logarithm(expr)
@@ -68,68 +67,8 @@ def float_program(
     )
 
 
-class _Module:
-    def __init__(self, nonnegative: Callable[[Expr], bool], careful: bool) -> None:
-        self.nonnegative, self.careful = nonnegative, careful
-        self.sources: list[str] = []
-        self.constants: dict[str, Any] = {}
-        self.used: set[str] = set()
-        self.numbers = itertools.count()
-
-
-class _Body:
-    """One function. In an integrand, what varies with `node` is an array."""
-
-    def __init__(
-        self, module: _Module, arguments: Sequence[Symbol], tracked: bool, node: Symbol | None = None, grid: Any = None
-    ) -> None:
-        self.module, self.tracked, self.node, self.grid = module, tracked, node, grid
-        self.arguments = {x: f"a{i}" for i, x in enumerate(arguments)}
-        self.nested = False  # inside another integrand, even the parameters are arrays
-        self.lines: list[str] = []
-        self._names: dict[str, str] = {}
-        self._linear: dict[Expr, tuple[str, Error]] = {x: (name, 0.0) for x, name in self.arguments.items()}
-        self._logs: dict[Expr, tuple[str, Error]] = {}
-
-    def source(self, name: str, result: str) -> str:
-        return "\n    ".join([f"def {name}({', '.join(self.arguments.values())}):", *self.lines, f"return {result}"])
-
-    def emit(self, code: str) -> str:
-        if code not in self._names:
-            self._names[code] = f"v{len(self._names)}"
-            self.lines.append(f"{self._names[code]} = {code}")
-        return self._names[code]
-
-    def call(self, function: str, of: Expr, *args: str) -> str:
-        self.module.used.add(function)
-        on_arrays = self.node is not None and (self.nested or of.has(self.node))
-        return self.emit(f"{'arrays.' if on_arrays else ''}{function}({', '.join(args)})")
-
-    def bound(self, *terms: Error | tuple[Error, ...]) -> Error:
-        """A sum of products, folded where they are constants."""
-        if not self.tracked:
-            return 0.0
-        constant, varying = 0.0, []
-        for term in terms:
-            factors = term if isinstance(term, tuple) else (term,)
-            number, names = (
-                math.prod(f for f in factors if not isinstance(f, str)),
-                [f for f in factors if isinstance(f, str)],
-            )
-            if names and number:
-                varying.append("*".join(names + [repr(float(number))] * (number != 1)))
-            elif not names:
-                constant += number
-        return self.emit(" + ".join([repr(constant)] * (constant != 0) + varying)) if varying else constant
-
-    def size(self, expr: Expr | None, name: str) -> Error:
-        if expr is not None and expr.is_Rational:
-            return abs(float(expr))
-        return (
-            name
-            if not self.tracked or (expr is not None and self.module.nonnegative(expr))
-            else self.emit(f"abs({name})")
-        )
+class _Body(Writer):
+    """Writes the value and the logarithm of any expression, each with a bound on its error."""
 
     def truth(self, proposition: Proposition) -> str:
         if isinstance(proposition, Relation):
@@ -169,17 +108,7 @@ class _Body:
         if isinstance(expr, fn.Held):
             return self.linear(expr.args[0])
         if expr.is_Rational or expr.is_NumberSymbol:
-            if not (expr == 0 or 1e-300 < abs(expr) < 1e300):
-                raise Unsupported("a number beyond the range of floats")
-            exact = expr.is_Rational and sympy.Rational(float(expr)) == expr
-            return (
-                f"({float(expr)!r})"
-                if exact or not expr.is_Rational
-                else f"(ONE*{float(expr.p)!r}/{float(expr.q)!r})"
-                if max(abs(expr.p), expr.q) < 2**53
-                else repr(float(expr)),
-                0.0 if exact else 1.0,
-            )
+            return self._constant(expr)
         if expr.is_Add:
             return self._sum(expr)
         if expr.is_Mul:
@@ -218,6 +147,19 @@ class _Body:
         value, error = self.logarithm(expr)
         return self.call("exp", expr, value), self.bound(error, 1)
 
+    def _constant(self, expr: Expr) -> tuple[str, Error]:
+        """ONE has the working precision, so a constant that is computed from it has that too."""
+        if not (expr == 0 or 1e-300 < abs(expr) < 1e300):
+            raise Unsupported("a number beyond the range of floats")
+        if expr.is_Rational and sympy.Rational(float(expr)) == expr:
+            return f"({float(expr)!r})", 0.0
+        if expr.is_Rational and max(abs(expr.p), expr.q) < 2**53:
+            return f"(ONE*{float(expr.p)!r}/{float(expr.q)!r})", 1.0
+        if expr is S.Pi:
+            return "PI", 1.0
+        self.module.used.add("a constant in double precision")
+        return repr(float(expr)), 1.0
+
     def _sum(self, expr: Expr) -> tuple[str, Error]:
         terms = self._grouped(expr.args, Add)
         minus = [
@@ -254,10 +196,9 @@ class _Body:
     def _log(self, expr: Expr) -> tuple[str, Error]:
         if isinstance(expr, fn.Held):
             return self.logarithm(expr.args[0])
-        if expr.is_Rational and expr > 0:
-            return self.call("log", expr, f"ONE*{float(expr)!r}") if expr.q == 1 and expr < 2**53 else repr(
-                math.log(expr.p) - math.log(expr.q)
-            ), math.log(expr.p * expr.q) * (1 if expr.q == 1 and expr < 2**53 else 4)
+        if expr.is_Rational and expr > 0 and max(expr.p, expr.q) >= 2**53:
+            self.module.used.add("a constant in double precision")
+            return repr(math.log(expr.p) - math.log(expr.q)), 4 * math.log(expr.p * expr.q)
         if isinstance(expr, sympy.exp):
             value, error = self.linear(expr.args[0])
             return value, self.bound((self.size(expr.args[0], value), self.bound(error, 1)))

@@ -2,6 +2,7 @@
 
 import operator
 import random
+import re
 from dataclasses import replace
 from fractions import Fraction
 
@@ -116,3 +117,25 @@ def test_running_out_of_time_is_undecided():
 def test_a_claim_about_nothing_is_an_error(claim, assume):
     with pytest.raises(sb.InputError):
         sb.prove(claim, assume=assume)
+
+
+TIGHT = [
+    "exp(x) - 1 - x",
+    "y - 1 - log(y)",
+    "x^2 + y^2 - 2*x*y",
+    "1/4 - x*(1 - x)",
+    "abs(x) + abs(y) - abs(x + y)",
+    "max(x, y) - (x + y)/2",
+]
+
+
+@pytest.mark.parametrize("seed", range(18))
+def test_true_claims_mutated_into_false_ones(seed):
+    """Each gap is never negative and is zero somewhere, wherever its variables are moved to."""
+    draw = random.Random(seed)
+    gap = TIGHT[seed % len(TIGHT)]
+    shift, slack = draw.choice(["1/7", "1000", "3"]), f"1e-{draw.choice([3, 12, 40])}"
+    gap = re.sub(r"\bx\b", f"(x - {shift})", gap)
+    assert sb.prove(f"{gap} >= 0").verdict == "proved"
+    assert sb.prove(f"{gap} > 0").verdict == "refuted"
+    assert sb.prove(f"{gap} >= {slack}").verdict == "refuted"

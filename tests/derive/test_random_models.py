@@ -1,5 +1,6 @@
 """Seeded random likelihoods, priors and regions, against SciPy's densities and quadrature."""
 
+import itertools
 import math
 import random
 
@@ -77,7 +78,7 @@ def check(seed):
     cuts = [start, *sorted({x for x in corners if start < x < stop}), stop]
     total = sum(
         integrate.quad(lambda t: density(t, values) * law.pdf(t), *ends, epsabs=0)[0]
-        for ends in zip(cuts, cuts[1:], strict=False)
+        for ends in itertools.pairwise(cuts)
     )
     if total == 0 or density(0.6, values) == 0:
         return

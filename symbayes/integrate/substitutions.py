@@ -1,0 +1,61 @@
+"""Changes of variable that an integrand suggests."""
+
+from collections.abc import Iterator
+
+import sympy
+from sympy import Add, Expr, S, exp, log, oo
+
+from symbayes.algebra.facts import Facts
+from symbayes.algebra.products import multiplied, powers, shortest
+from symbayes.algebra.rational import factored, polynomial_in
+from symbayes.integrate.kernel import Kernel
+from symbayes.integrate.work import Work
+from symbayes.symbolic.values import power, rebuilt, replace
+
+
+def changes_of_variable(kernel: Kernel, u: Expr, work: Work) -> Iterator[tuple[Expr, Expr, bool]]:
+    x, seen = kernel.x, set()
+    nested = [kernel.exponent, *kernel.others]
+    for node in (node for part in nested for node in sympy.preorder_traversal(part) if node.has(x)):
+        base, count = node.as_base_exp()
+        if isinstance(node, log):
+            base, count = node.args[0], S.Zero
+        line = polynomial_in(count if isinstance(node, exp) else base, x)
+        if not line or len(line) != 2 or count == 1 or (count.has(x) and not isinstance(node, exp)) or node in seen:
+            continue
+        seen.add(node)
+        if not (
+            work.facts.positive(-line[1])
+            or work.facts.positive(line[1])
+            or work.suppose(line[1] * (-1 if line[1].could_extract_minus_sign() else 1))
+        ):
+            continue
+        rising = work.facts.positive(line[1])
+        if isinstance(node, exp):
+            yield exp(line[1] * x), log(u) / line[1], rising
+        elif work.facts.positive(base) and isinstance(node, log):
+            yield node, (exp(u) - line[0]) / line[1], rising
+        elif work.facts.positive(base) and (work.facts.positive(-count) or work.suppose(count)):
+            yield node, (power(u, 1 / count) - line[0]) / line[1], rising == work.facts.positive(count)
+
+
+def image(forward: Expr, x: Expr, end: Expr, is_top: bool) -> Expr:
+    """The new variable at an end of the range, where it may be unbounded."""
+    inside = forward.args[0]
+    if not end.is_infinite and (isinstance(forward, exp) or factored(replace(inside, {x: end})) != 0):
+        return replace(forward, {x: end})
+    return oo if is_top else -oo if isinstance(forward, log) else S.Zero
+
+
+def simplified(expr: Expr, u: Expr, facts: Facts) -> Expr:
+    """After a substitution, inverse functions meet: exp(log(u)), or (u^(1/2))^2 inside an exponent."""
+    if not expr.args or not expr.has(u):
+        return expr
+    expr = rebuilt(expr, [simplified(arg, u, facts) for arg in expr.args])
+    if isinstance(expr, log):
+        return Add(
+            *(count * (1 if base is S.Exp1 else log(base)) for base, count in powers(expr.args[0], facts).items())
+        )
+    if isinstance(expr, exp):
+        return multiplied(powers(exp(sympy.expand_mul(expr.args[0], deep=False)), facts, u))
+    return multiplied(powers(expr, facts, u)) if expr.is_Pow else shortest(expr) if expr.is_Add else expr
