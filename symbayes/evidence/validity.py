@@ -6,9 +6,7 @@ import sympy
 from sympy import Expr, S
 from sympy.core.function import AppliedUndef
 
-from symbayes.algebra.analytic import impossible_by_calculus
 from symbayes.algebra.facts import Facts
-from symbayes.algebra.prover import Proof
 from symbayes.algebra.rational import factored, polynomial_in
 from symbayes.algebra.solve import bounds, unwrapped
 from symbayes.errors import Undefined, Unsupported
@@ -51,11 +49,13 @@ def require_throughout(condition: Condition, laws: Mapping[Expr, Law], facts: Fa
         for corner in corners:
             work.require(corner, reason)
         return
+    from symbayes.algebra.analytic import impossible_by_calculus  # most derivations never load the prover
+
     known = [at_values(p, facts.values) for p in facts.holding if not any(free_samples(S(s)) for s in symbols_of(p))]
     outcome = impossible_by_calculus(
         [Relation(facts.at_values(expr), NEGATIVE)], Facts(known, facts.integers), [], depth=2
     )
-    if isinstance(outcome, Proof):
+    if outcome is not None and not isinstance(outcome, dict):
         return
     if facts.at_values(expr).free_symbols <= laws.keys() and outcome is not None:
         raise Undefined(reason)

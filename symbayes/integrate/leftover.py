@@ -10,7 +10,6 @@ from flint import arb, ctx, fmpq
 from sympy import Expr, S
 
 from symbayes.algebra.products import powers, size
-from symbayes.algebra.witness import Witnesses
 from symbayes.errors import Undefined, Unsupported
 from symbayes.integrate.kernel import Kernel
 from symbayes.integrate.rules.beta import diverges
@@ -93,6 +92,8 @@ def _from_sympy(kernel: Kernel, work: Work) -> Expr | None:
 
 
 def _agrees(guess: Expr, node: Integral, work: Work) -> bool:
+    from symbayes.algebra.witness import Witnesses  # most derivations never load the prover
+
     symbols = sorted(node.free_symbols, key=str)
     facts = [
         p for p in work.facts.holding if not symbols_of(p).isdisjoint(symbols) and node.args[1] not in symbols_of(p)

@@ -13,7 +13,7 @@ from symbayes.numeric.definitions import definitions
 from symbayes.numeric.estimate import estimate_integral, estimate_series
 from symbayes.numeric.exact import rational
 from symbayes.numeric.pieces import unshadowed
-from symbayes.numeric.program import Arithmetic, Env, compiled
+from symbayes.numeric.program import Arithmetic, Env, Runner, compiled
 from symbayes.numeric.quadrature import integrate
 from symbayes.numeric.search import Peak, supremum
 from symbayes.numeric.series import MOST_TERMS, beta_series, cylinder, dominated_series
@@ -39,7 +39,7 @@ class Balls(Arithmetic):
         return bool(arb(value).mid() > 0)
 
     def other(self, kind: str, *args: Any) -> Any:
-        if kind in ("exp", "log", "sin", "cos", "atan", "erf", "erfc", "gamma"):
+        if kind in ("log", "sin", "cos", "atan", "erf", "erfc", "gamma"):
             return getattr(arb(args[0]), kind)()
         return super().other(kind)
 
@@ -53,7 +53,7 @@ class Balls(Arithmetic):
         return arb.pi()
 
     def do_exp(self, x: Any) -> arb:
-        return arb(x).exp()
+        return (x if isinstance(x, arb) else arb(x)).exp()
 
     def do_pow(self, base: Any, exponent: Any) -> Any:
         if isinstance(exponent, fmpq) and exponent.q == 1:
@@ -68,8 +68,14 @@ class Balls(Arithmetic):
                 return arb(0, (base.abs_upper() ** whole).upper())
         return arb(base) ** exponent
 
-    def raised(self, base: Any, constant: Any) -> Any:
-        return self.do_pow(base, constant)
+    def power_runner(self, base: Runner, exponent: Any) -> Runner:
+        """Roots are far cheaper than general powers, and integrands are full of them."""
+        if isinstance(exponent, fmpq) and exponent.q == 2 and abs(exponent) < 9:
+            count, root = abs(int(exponent.p)), arb.sqrt if exponent > 0 else arb.rsqrt
+            return lambda env: root(arb(base(env))) ** count
+        if exponent == -1:
+            return lambda env: 1 / x if isinstance(x := base(env), arb) else self.do_pow(x, exponent)
+        return lambda env: self.do_pow(base(env), exponent)
 
     def do_abs(self, x: Any) -> Any:
         return abs(x)

@@ -216,6 +216,9 @@ class _Body(Writer):
             if len(parts) > 1:
                 logs = [self.logarithm(part) for part in parts]
                 return self.emit(" + ".join(name for name, _ in logs)), self.bound(*(error for _, error in logs))
+        if expr.is_Pow and not self.tracked and _is_algebraic(expr) and self.module.nonnegative(expr.base):
+            base = self.call("log", expr, self.linear(expr.base)[0])  # a small power needs no log1p, which is slow
+            return self.emit(f"{float(expr.exp)!r}*{base}"), 0.0
         if expr.is_Pow and not (expr.exp.is_even and not self.module.nonnegative(expr.base)):
             (base, error), (count, count_error) = self.logarithm(expr.base), self.linear(expr.exp)
             value = self.emit(f"{count}*{base}")

@@ -106,8 +106,7 @@ class Arithmetic:
             (only,) = parts
             return lambda env: method(only(env))
         if op.kind == "pow" and op.args[1].kind == "constant":
-            base, exponent = parts[0], op.args[1].data
-            return lambda env: self.raised(base(env), exponent)
+            return self.power_runner(parts[0], op.args[1].data)
         return lambda env: method(*[part(env) for part in parts])
 
     def method(self, kind: str) -> Callable[..., Any]:
@@ -119,6 +118,9 @@ class Arithmetic:
 
     def raised(self, base: Any, constant: Any) -> Any:
         return self.method("pow")(base, self.lift(constant))
+
+    def power_runner(self, base: Runner, exponent: Any) -> Runner:
+        return lambda env: self.raised(base(env), exponent)
 
     def leans_positive(self, value: Any) -> bool:
         return False

@@ -44,7 +44,7 @@ def test_against_z3(seed):
         )
     parts = list(zip((a, b, c), signs, strict=True))
     one, two, three = (f"{text} {sign} 0" for (text, _), sign in parts)
-    verdict = sb.prove(f"x > 0 and {one} and {two} implies {three}", seconds=20)
+    verdict = sb.prove(f"x > 0 and {one} and {two} implies {three}")
 
     def failure(values):
         first, second, third = (RELATIONS[sign](value(values), 0) for (_, value), sign in parts)

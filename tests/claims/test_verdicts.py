@@ -9,7 +9,6 @@ THREE = ("f(theta)", "theta ~ Discrete({1: p1, 2: p2, 3: p3})")
 FIVE = ("f(theta)", "theta ~ Discrete({1: p1, 2: p2, 3: p3, 4: p4, 5: p5})")
 EIGHT = ("f(theta)", "theta ~ Discrete({" + ", ".join(f"{i}: p{i}" for i in range(1, 9)) + "})")
 T, F = "proved", "refuted"
-SECONDS = 8
 
 # verdict, claim, then as needed: likelihood, prior, assumptions, values
 CLAIMS = [
@@ -99,6 +98,6 @@ CLAIMS = [
 @pytest.mark.parametrize("case", CLAIMS, ids=[case[1] for case in CLAIMS])
 def test_verdict(case):
     expected, claim, likelihood, prior, assume, at = (*case, None, None, None, None)[:6]
-    verdict = sb.Model(likelihood, prior, assume=assume, at=at).prove(claim, seconds=SECONDS)
+    verdict = sb.Model(likelihood, prior, assume=assume, at=at).prove(claim)
     assert verdict.verdict == expected, verdict.reason
     assert expected in str(verdict)

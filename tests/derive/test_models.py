@@ -143,7 +143,7 @@ MODELS = {
 @pytest.mark.parametrize("name", MODELS)
 def test_model(name):
     likelihood, prior, hypothesis, against, values, closed, wanted = MODELS[name]
-    factor = sb.Model(likelihood, prior).bayes_factor(hypothesis, against, seconds=25)
+    factor = sb.Model(likelihood, prior).bayes_factor(hypothesis, against)
     result, expected = factor.evaluate(values, digits=20), log(wanted())
     assert close(result.log_value, expected)
     assert result.certified

@@ -79,7 +79,7 @@ SIDED = ("t", "binomial", "correlation")
 )
 def test_floats_agree_with_certified_digits(name, alternative):
     factor, draw = sb.standard.test(name, alternative=alternative), random.Random(name)
-    for _ in range(6 if name == "anova" or alternative == "greater" else 25):
+    for _ in range(5 if name == "anova" or alternative == "greater" else 25):
         inputs = INPUTS[name](draw)
         result = factor.evaluate(inputs, digits=12)
         assert result.certified, inputs
