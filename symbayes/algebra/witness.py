@@ -222,12 +222,6 @@ class Witnesses:
 
     def _simplest(self, values: dict[Expr, fmpq], simplify: bool = True) -> Point | None:
         found = dict(values)
-        for total in self.totals * simplify:
-            for most in (1, 2, 2, 2, 3, 3, 3, 3, 5, 5, 5, 5, 9, 9, 9, 9):
-                trial = self._rescaled(found | {u: fmpq(self.random.randint(1, most)) for u in total})
-                if not any(self._cost(clause, trial) for clause in self.clauses):
-                    found = trial
-                    break
         for unknown in self.unknowns[: 40 * simplify]:
             now = Fraction(int(found[unknown].p), int(found[unknown].q))
             rounded = [fmpq(*now.limit_denominator(10**power).as_integer_ratio()) for power in (0, 1, 2, 3, 6, 12)]
@@ -238,6 +232,12 @@ class Witnesses:
                 simpler = sum(v.height_bits() for v in trial.values()) < sum(v.height_bits() for v in found.values())
                 if simpler and not any(self._cost(clause, trial) for clause in self.clauses):
                     found = trial
+        for total in self.totals * simplify:
+            for most in (1, 2, 2, 2, 3, 3, 3, 3, 5, 5, 5, 5, 9, 9, 9, 9):
+                trial = self._rescaled(found | {u: fmpq(self.random.randint(1, most)) for u in total})
+                if not any(self._cost(clause, trial) for clause in self.clauses):
+                    found = trial
+                    break
         for candidate in (found, values):
             if point := self.confirmed({u: Rational(int(v.p), int(v.q)) for u, v in candidate.items()}):
                 return point

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from sympy import Expr
+from sympy import Add, Expr, expand_mul
 
 from symbayes.algebra.facts import Facts
 from symbayes.errors import Undefined
@@ -63,6 +63,13 @@ class Work:
         return self._add(proposition, reason, is_range)
 
     def require_positive(self, expr: Expr, reason: str) -> bool:
+        if not self.outer.isdisjoint(expr.free_symbols) and not self.facts.positive(expr):
+            # A sum of non-negative constants times positive functions is positive unless all the constants vanish.
+            terms = [term.as_independent(*self.outer, as_Add=False) for term in Add.make_args(expand_mul(expr))]
+            if all(self.facts.nonnegative(constant) and self.facts.positive(rest) for constant, rest in terms):
+                if not self.require_positive(Add(*(constant for constant, _ in terms)), reason):
+                    return False
+                self.facts = self.facts.given(Relation(expr, POSITIVE))
         return self.require(Relation(expr, POSITIVE), reason, is_range=False)
 
     def suppose(self, expr: Expr, signs: int = POSITIVE) -> bool:

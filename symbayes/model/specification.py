@@ -95,7 +95,7 @@ class Setting:
     def conditions(self, hypotheses: Iterable[Hypothesis], parameters: set[Expr]) -> tuple[list[Condition], list[Expr]]:
         """What the model asks of the constants and the data, and which of them are integers."""
         hypotheses = list(hypotheses)
-        found = [Condition(part, f"it was assumed that {text(part)}") for part in conjuncts(self.assumptions)]
+        found = [Condition(part, f"{text(part)} must hold") for part in conjuncts(self.assumptions)]
         integers = [self.reader.symbol(Node("name", text=name)) for name in self.specification.counts]
         for likelihood in [h.likelihood or self.likelihood for h in hypotheses] or [self.likelihood]:
             found += likelihood.ranges + likelihood.support * all(h.likelihood is None for h in hypotheses)

@@ -21,7 +21,7 @@ from symbayes.symbolic.values import rebuilt, replace
 Integrand = Callable[..., Any]
 _FREQUENCY = 0.9 * math.pi
 _ON_GRID = 3e-6  # the largest transform that passes there
-_BLOCK = 30_000  # values computed at once, which then stay in the processor's cache
+_BLOCK = 15_000  # values computed at once, which then stay in the processor's cache
 _MOST_TERMS = 100_000
 
 

@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from symbayes.symbolic.latex import latex
+from symbayes.symbolic.functions import is_membership
+from symbayes.symbolic.latex import RELATIONS, latex
 from symbayes.symbolic.layout import Negative
-from symbayes.symbolic.logic import Junction
+from symbayes.symbolic.logic import OPERATORS, Junction, Relation
 from symbayes.symbolic.text import text
 from symbayes.symbolic.tree_latex import tree_chunks
 from symbayes.syntax import Node
@@ -90,6 +91,8 @@ def math(item: Any, negative: Negative | None = None) -> Math:
         word = rf"\;\text{{{'and' if item.every else 'or'}}}\;"
         parts = [rf"\left({latex(part)}\right)" if isinstance(part, Junction) else latex(part) for part in item.parts]
         return Math(text(item), (parts[0], *(f"{word} {part}" for part in parts[1:])))
+    if isinstance(item, Relation) and len(text(item)) > 60 and not is_membership(item.left):
+        return Math(text(item), (latex(item.left), f"{{}}{RELATIONS[OPERATORS[item.signs]]} {latex(item.right)}"))
     return Math(text(item, negative), (latex(item, negative),))
 
 

@@ -38,6 +38,7 @@ def displayed(left: Any, expr: Expr, negative: Negative | None = None) -> list[B
     names = (symbol(f"A{i}") for i in count(1) if f"A{i}" not in taken)
     parts: list[tuple[Expr, Expr]] = []
     lines = [Math(text(expr, negative), _chunks(_shortened(expr, names, parts, negative), negative))]
+    left = Math(text(left), _chunks(left, None)) if isinstance(left, Expr) else left
     blocks: list[Block] = [Display(lines[0] if left is None else equation(left, lines[0]))]
     for name, part in parts:  # the list grows as parts name their own parts
         definition = equation(name, Math("", _chunks(_shortened(part, names, parts, negative), negative)))

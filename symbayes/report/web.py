@@ -13,7 +13,7 @@ _STYLE = """
 body { font: 17px/1.5 Georgia, serif; max-width: 48em; margin: 2em auto; padding: 0 1em; color: #1a1a1a; background: #fff }
 h1 { font-weight: normal; text-align: center; font-size: 1.6em } h3 { margin-bottom: 0.3em; font-size: 1.05em }
 math { font-family: "Latin Modern Math", "STIX Two Math", "Cambria Math", math; font-size: 1.08em }
-.display { display: flex; flex-wrap: wrap; justify-content: safe center; align-items: baseline; gap: 0.4em 0; margin: 0.7em 0; overflow-x: auto; padding: 0.2em 0 }
+.display { display: flex; flex-wrap: wrap; justify-content: safe center; align-items: baseline; gap: 0.4em 0; margin: 0.7em 0; overflow: auto hidden; padding: 0.4em 0 }
 li p { margin: 0.15em 0 } table { border-collapse: collapse; margin: 1em auto; border-block: 1.5px solid }
 th { border-bottom: 1px solid } th, td { text-align: left; padding: 0.15em 0.7em }
 .proved { color: #14692e } .refuted { color: #a31515 } .undecided { color: #8a6100 }

@@ -37,9 +37,9 @@ def gamma_kernel(kernel: Kernel, work: Work) -> Fit:
     a = line.exponent + 1
     if line.vanishes_at(low) and not work.require_positive(a, diverges(kernel, low)):
         return None
-    if not work.facts.positive(rate, a) or not (
-        work.suppose(line.slope) if high.is_infinite else work.facts.positive(line.slope)
-    ):
+    # From a zero of the line to a finite end there is another rule, which needs to know neither sign.
+    known = work.facts.positive if line.vanishes_at(low) and not high.is_infinite else work.suppose
+    if not (work.facts.positive(a) and not line.vanishes_at(high) and known(rate) and known(line.slope)):
         return None
     mass = gamma_mass(
         a, shortest(rate * (low - line.root)), high if high.is_infinite else shortest(rate * (high - line.root))
