@@ -32,6 +32,7 @@ _COMMANDS = {
     "textgreater": ">",
     "textminus": "-",
     "textsuperscript": "^",
+    "textasciicircum": "^",
     "chi": "χ",
     "rho": "ρ",
     "tau": "τ",
@@ -83,7 +84,7 @@ def _latex(path: Path) -> str:
 def _plain_tex(text: str) -> str:
     text = re.sub(r"(?<=\d)\\,(?=\d{3}(?!\d))|\\[()\[\]!]", "", text)
     text = re.sub(
-        r"\\([a-zA-Z]+)|\\([<>=])|\\[,;: \\]",
+        r"\\([a-zA-Z]+)|\\([<>=^])|\\[,;: \\]",
         lambda m: m[2] or (_COMMANDS.get(m[1], "BF" if m[1] == "BF" else "") if m[1] else " "),
         text,
     )

@@ -79,3 +79,8 @@ def test_findings_as_a_study(tmp_path, run, needs):
     assert run("audit", tmp_path / "paper.txt", "-o", tmp_path / "study.toml")[0] == 1
     checked = sb.Study.load(tmp_path / "study.toml").check()
     assert checked.as_expected and len(checked) == 6
+
+
+def test_a_caret_typed_as_text_in_latex(tmp_path):
+    (tmp_path / "paper.tex").write_text(r"t(29) = 1000.00, BF10 = 3.71 × 10\^{}62.", encoding="utf-8")
+    assert [finding.verdict for finding in sb.audit(tmp_path / "paper.tex")] == ["proved"]

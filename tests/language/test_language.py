@@ -246,3 +246,8 @@ def test_sympy_objects_work_as_text_does():
     assert factor.expr.subs({n: 4, k: 4}) == sympy.Rational(16, 5) == factor.evaluate({n: 4, k: 4}).exact
     x = sympy.Symbol("x", positive=True)
     assert sb.prove(x + 1 / x >= 2).verdict == "proved"
+
+
+def test_formulas_with_special_functions_work_in_sympy():
+    factor = sb.Model("k ~ Binomial(n, theta)", "theta ~ Beta(2, 3)").bayes_factor("theta > 0.6")
+    assert float(factor.expr.subs({"n": 20, "k": 15}).evalf()) == pytest.approx(float(factor.evaluate(n=20, k=15)))
