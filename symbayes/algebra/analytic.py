@@ -7,7 +7,7 @@ import sympy
 from sympy import Expr, S, log
 
 from symbayes.algebra.calculus import DERIVATIVES, end_value, slope
-from symbayes.algebra.facts import Facts, is_constant
+from symbayes.algebra.facts import Facts, in_between, is_constant
 from symbayes.algebra.prover import Proof, impossible
 from symbayes.algebra.solve import bounds, solved
 from symbayes.algebra.witness import Point, Witnesses
@@ -132,13 +132,7 @@ def _along(target: Relation, x: Expr, facts: Facts, relied: list[str], depth: in
                     proof = impossible(
                         [
                             target,
-                            implies(
-                                all_of(
-                                    [Relation(x, POSITIVE, low)] * (not low.is_infinite)
-                                    + [Relation(high, POSITIVE, x)] * (not high.is_infinite)
-                                ),
-                                link,
-                            ),
+                            implies(all_of(in_between(x, low, high)), link),
                             *ends,
                             *(lemma for lemma, _ in steps),
                         ],

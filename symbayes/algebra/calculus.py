@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 import sympy
-from sympy import Expr, Mul, S
+from sympy import Expr, S
 from sympy.core.function import AppliedUndef
 
 from symbayes.algebra.facts import Facts
@@ -14,7 +14,7 @@ from symbayes.algebra.normal import NormalForms
 from symbayes.algebra.products import multiplied, powers, tidy
 from symbayes.algebra.prover import follows
 from symbayes.algebra.rational import factored, factors
-from symbayes.algebra.solve import bounds, solved
+from symbayes.algebra.solve import bounds, doubtful_factors, solved
 from symbayes.errors import Unsupported
 from symbayes.limits import time_limit
 from symbayes.symbolic.functions import Binder, Expectation, Reduction, Supremum, call, indicator
@@ -29,9 +29,7 @@ from symbayes.symbolic.logic import (
     Proposition,
     Relation,
     all_of,
-    sign_of,
     symbols_of,
-    times,
     within,
 )
 from symbayes.symbolic.values import replace
@@ -76,13 +74,7 @@ def slope(expr: Expr, x: Expr, facts: Facts) -> Expr:
         change = derivative(expr, x)
     forms = NormalForms(facts)
     number, found = factors(forms.of_all([change])[0])
-    direction, rest = sign_of(number), []
-    for base, count in ((forms.meaning(base), count) for base, count in found):
-        if (signs := facts.sign(base)) in (POSITIVE, NEGATIVE):
-            direction = times(direction, signs if count % 2 else POSITIVE)
-        else:
-            rest.append(base ** abs(count))
-    return Mul(*rest) * {POSITIVE: 1, NEGATIVE: -1}.get(direction, 0)
+    return doubtful_factors(number, ((forms.meaning(base), count) for base, count in found), facts)
 
 
 def interval(x: Expr, propositions: list[Proposition], facts: Facts) -> tuple[Expr, Expr]:
@@ -181,8 +173,8 @@ def _by_shape(expr: Expr, x: Expr, low: Expr, high: Expr, facts: Facts, relied: 
 
 
 def _shown(relation: Relation, facts: Facts) -> bool:
-    if facts.holds(relation) or S(relation.left).is_polynomial():
-        return facts.holds(relation)
+    if (holds := facts.holds(relation)) or S(relation.left).is_polynomial():
+        return holds
     with suppress(Unsupported), time_limit(1.5):
         return follows(relation, facts)
     return False

@@ -8,7 +8,7 @@ from typing import Any
 
 import sympy
 from flint import arb, ctx
-from sympy import Expr, Rational, S, exp, log
+from sympy import Expr, S, exp, log
 from sympy.core.function import AppliedUndef, UndefinedFunction
 
 from symbayes.algebra.normal import NormalForms
@@ -16,6 +16,7 @@ from symbayes.errors import Unsupported
 from symbayes.numeric.balls import Balls
 from symbayes.symbolic import functions as fn
 from symbayes.symbolic.logic import ANY, Proposition, Relation, all_of, any_of, compare, iff, implies
+from symbayes.symbolic.rationals import as_rational
 
 _MOST_PAIRS = 60
 
@@ -112,7 +113,7 @@ def _enclosure(value: Expr, meaning: Expr, bits: int) -> Iterator[Lemma]:
         ball = arb(Balls().value(meaning, {}))
         if ball.is_finite() and (ball.is_zero() or abs(ball.abs_upper().log()) < 20_000):
             with ctx.workprec(bits):
-                low, high = (Rational(int(q.p), int(q.q)) for q in (ball.lower().fmpq(), ball.upper().fmpq()))
+                low, high = (as_rational(q) for q in (ball.lower().fmpq(), ball.upper().fmpq()))
             yield Lemma(
                 "constants enclosed by ball arithmetic", all_of([compare(value, ">=", low), compare(value, "<=", high)])
             )

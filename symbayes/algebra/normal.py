@@ -16,9 +16,10 @@ from sympy import Dummy, Expr, Rational, S, exp, log
 
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.identities import IDENTITIES
-from symbayes.algebra.rational import HIGHEST_POWER, Field, factored, factors, number
+from symbayes.algebra.rational import HIGHEST_POWER, Field, factored, factors
 from symbayes.symbolic import functions as fn
 from symbayes.symbolic.logic import NONNEGATIVE, NONPOSITIVE, within
+from symbayes.symbolic.rationals import as_rational
 from symbayes.symbolic.values import power, replace
 
 
@@ -165,4 +166,4 @@ def _linear_relations(columns: list[Expr]) -> tuple[list[int], list[list[Rationa
     terms = dict.fromkeys(term for vector in vectors for term in vector)
     matrix, rank = fmpq_mat([[vector.get(term, 0) for vector in vectors] for term in terms]).rref()
     basis = [next(j for j in range(len(columns)) if matrix[i, j]) for i in range(rank)]
-    return basis, [[number(matrix[i, j]) for i in range(rank)] for j in range(len(columns))]
+    return basis, [[as_rational(matrix[i, j]) for i in range(rank)] for j in range(len(columns))]

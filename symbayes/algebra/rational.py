@@ -5,11 +5,12 @@ from functools import lru_cache, reduce
 from typing import Any
 
 import sympy
-from flint import fmpq, fmpq_mpoly_ctx
+from flint import fmpq_mpoly_ctx
 from sympy import Expr, Rational, S
 
 from symbayes.errors import Unsupported
 from symbayes.limits import checkpoint
+from symbayes.symbolic.rationals import as_fmpq, as_rational
 
 Polynomial = Any  # flint.fmpq_mpoly
 Fraction = tuple[Polynomial, Polynomial]
@@ -35,7 +36,7 @@ class Field:
         if expr not in self._fractions:
             checkpoint()
             if expr.is_Rational:
-                result = self.ring.constant(fmpq(expr.p, expr.q)), self._one
+                result = self.ring.constant(as_fmpq(expr)), self._one
             elif expr.is_Add or expr.is_Mul:
                 result = reduce(_sum if expr.is_Add else _product, map(self.fraction, expr.args))
             elif expr.is_Pow and expr.exp.is_Integer:
@@ -61,7 +62,7 @@ def factors(expr: Expr) -> tuple[Rational, tuple[tuple[Expr, int], ...]]:
         return S.Zero, ()
     (above, up), (below, down) = top.factor(), bottom.factor()
     parts = [(field.expression(p), int(count) * side) for found, side in ((up, 1), (down, -1)) for p, count in found]
-    return number(above / below), tuple(parts)
+    return as_rational(above / below), tuple(parts)
 
 
 def factored(expr: Expr) -> Expr:
@@ -111,14 +112,10 @@ def coefficients(polynomial: Polynomial, position: int) -> list[Polynomial]:
     return result
 
 
-def number(value: fmpq) -> Rational:
-    return Rational(int(value.p), int(value.q))
-
-
 def to_expr(polynomial: Polynomial, variables: Sequence[Expr]) -> Expr:
     return sympy.Add(
         *(
-            sympy.Mul(number(c), *(v ** int(e) for v, e in zip(variables, exponents, strict=False) if e))
+            sympy.Mul(as_rational(c), *(v ** int(e) for v, e in zip(variables, exponents, strict=False) if e))
             for exponents, c in polynomial.terms()
         )
     )

@@ -1,5 +1,7 @@
 """Inequalities solved for one variable."""
 
+from collections.abc import Iterable
+
 import sympy
 from sympy import Expr, S, exp, log
 
@@ -30,9 +32,8 @@ def solved(expr: Expr, x: Expr, facts: Facts) -> tuple[Expr, int] | None:
     return None if simpler == expr else solved(simpler, x, facts)
 
 
-def unwrapped(expr: Expr, x: Expr, facts: Facts) -> Expr:
-    """An expression with the same sign, without factors of known sign or a monotone function around x."""
-    constant, parts = factors(expr)
+def doubtful_factors(constant: Expr, parts: Iterable[tuple[Expr, int]], facts: Facts) -> Expr:
+    """An expression with the sign of a factorised one, without the factors whose sign is known."""
     direction, rest = sign_of(constant), []
     for base, count in parts:
         signs = facts.sign(base)
@@ -40,7 +41,12 @@ def unwrapped(expr: Expr, x: Expr, facts: Facts) -> Expr:
             direction = times(direction, signs if count % 2 else POSITIVE)
         else:
             rest.append(base ** abs(count))
-    expr = sympy.Mul(*rest) * {POSITIVE: 1, NEGATIVE: -1}.get(direction, 0)
+    return sympy.Mul(*rest) * {POSITIVE: 1, NEGATIVE: -1}.get(direction, 0)
+
+
+def unwrapped(expr: Expr, x: Expr, facts: Facts) -> Expr:
+    """An expression with the same sign, without factors of known sign or a monotone function around x."""
+    expr = doubtful_factors(*factors(expr), facts)
     level, varying = expr.as_independent(x, as_Add=True)
     scale, function = varying.as_independent(x, as_Add=False)
     if facts.sign(scale) not in (POSITIVE, NEGATIVE):

@@ -13,6 +13,7 @@ from flint import fmpq, fmpq_mpoly_ctx
 from symbayes.algebra.checker import Identity, Known, Polynomial
 from symbayes.limits import checkpoint, seconds_left
 from symbayes.symbolic.logic import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, OPERATORS, POSITIVE, ZERO
+from symbayes.symbolic.rationals import as_rational
 
 _MOST_PRODUCTS = 2500
 
@@ -113,7 +114,7 @@ def _number(value: fmpq) -> str:
 def _exact(value: Any) -> sympy.Expr:
     """A rational, a root of a quadratic or of x^n - c, or else a rational close by."""
     near = fmpq((value.approx(40) if z3.is_algebraic_value(value) else value).as_string())
-    close = sympy.Rational(int(near.p), int(near.q))
+    close = as_rational(near)
     if not z3.is_algebraic_value(value):
         return close
     c, *middle, a = (sympy.Rational(coefficient.as_string()) for coefficient in value.poly())

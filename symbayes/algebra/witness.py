@@ -32,6 +32,7 @@ from symbayes.symbolic.logic import (
     symbols_of,
     within,
 )
+from symbayes.symbolic.rationals import as_fmpq, as_rational
 from symbayes.symbolic.values import replace, replaced
 
 Point = dict[Expr, Expr]  # exact values of symbols, and of arbitrary functions at exact arguments
@@ -68,7 +69,7 @@ class Witnesses:
             for n in side.atoms(Rational)
             if 0 < abs(n.p).bit_length() + n.q.bit_length() < 3000
         }
-        self.landmarks = [fmpq(n.p, n.q) for n in sorted(numbers)[:60] if n]
+        self.landmarks = [as_fmpq(n) for n in sorted(numbers)[:60] if n]
         self.totals = [total for clause in self.clauses if (total := self._total(clause))]
         costly = any(not isinstance(node, Phi) for side in sides for node in side.atoms(Binder, Special))
         self.largest = 2000 if costly else 10**300
@@ -106,7 +107,7 @@ class Witnesses:
                 values = {u: self._candidate(u, attempt // 3) for u in self.unknowns}
                 if start and attempt < 3:
                     given = {self.applications.get(u, u): v for u, v in start.items()}
-                    values |= {u: fmpq(v.p, v.q) for u, v in given.items() if u in values and v.is_Rational}
+                    values |= {u: as_fmpq(v) for u, v in given.items() if u in values and v.is_Rational}
                 if self._repaired(self._rescaled(values), attempt) and (found := self._simplest(values, simplest)):
                     return found
         return None
@@ -120,7 +121,7 @@ class Witnesses:
         if not all(value.is_Rational for value in values.values()):
             return point
         with ctx.workprec(400):
-            return self._simplest({u: fmpq(v.p, v.q) for u, v in values.items()}) or point
+            return self._simplest({u: as_fmpq(v) for u, v in values.items()}) or point
 
     def _repaired(self, values: dict[Expr, fmpq], attempt: int) -> bool:
         """Change one value at a time, so as to break ever fewer clauses by ever less."""
@@ -239,7 +240,7 @@ class Witnesses:
                     found = trial
                     break
         for candidate in (found, values):
-            if point := self.confirmed({u: Rational(int(v.p), int(v.q)) for u, v in candidate.items()}):
+            if point := self.confirmed({u: as_rational(v) for u, v in candidate.items()}):
                 return point
         return None
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import sympy
 from flint import arb, ctx, fmpq
-from sympy import Add, Expr, Rational, S
+from sympy import Add, Expr, S
 
 from symbayes.algebra.facts import is_constant
 from symbayes.algebra.prover import follows
@@ -22,6 +22,7 @@ from symbayes.numeric.balls import Balls
 from symbayes.numeric.program import compiled
 from symbayes.symbolic.functions import Enclosure, call, symbol
 from symbayes.symbolic.logic import FALSE, NEGATIVE, POSITIVE, Relation, all_of, compare, symbols_of
+from symbayes.symbolic.rationals import as_fmpq, as_rational
 from symbayes.symbolic.text import text
 from symbayes.symbolic.values import replaced
 from symbayes.syntax import Node
@@ -129,7 +130,7 @@ class PointBlocks(Blocks):
             return None
         with ctx.workprec(_BITS):
             run = Balls().runner(Balls().folded(compiled(formula), {}))
-            return {name: [arb(run({self.x: fmpq(v.p, v.q)})) for v, _ in block] for name, block in members.items()}
+            return {name: [arb(run({self.x: as_fmpq(v)})) for v, _ in block] for name, block in members.items()}
 
     def is_empty(self, name: str) -> bool:
         return not self.members[name]
@@ -173,7 +174,7 @@ class PointBlocks(Blocks):
             raise Unsupported("the prior is not fixed")
         with ctx.workprec(_BITS):
             (pa, pd, pc), (wa, wd, wc) = self._totals(
-                {name: [fmpq(m.p, m.q) for m in block] for name, block in masses.items()}
+                {name: [as_fmpq(m) for m in block] for name, block in masses.items()}
             )
             if measure == "BF":
                 scores = wa / pa / ((wd + wc) / (pd + pc)), (wa + wd) / (pa + pd) / (wc / pc)
@@ -181,9 +182,7 @@ class PointBlocks(Blocks):
                 scores = wa / (wa + wd + wc), (wa + wd) / (wa + wd + wc)
             if not all(score.is_finite() for score in scores):
                 raise Undefined("a score is not finite")
-            inner, outer = (
-                Enclosure(*(Rational(int(q.p), int(q.q)) for q in (s.lower().fmpq(), s.upper().fmpq()))) for s in scores
-            )
+            inner, outer = (Enclosure(*(as_rational(q) for q in (s.lower().fmpq(), s.upper().fmpq()))) for s in scores)
         return inner, outer
 
     def _totals(self, masses: dict[str, list[fmpq]]) -> tuple[list[arb], list[arb]]:
@@ -216,7 +215,6 @@ class PointBlocks(Blocks):
                             (f"{self.x} = {text(self.members[name][chosen[name]][0])}", own[name]) for name in "ADC"
                         ]
                         return [
-                            (where, Rational(int(m.p), int(m.q)))
-                            for where, m in listed + [("each other point", each)] * (count > 3)
+                            (where, as_rational(m)) for where, m in listed + [("each other point", each)] * (count > 3)
                         ]
         raise Unsupported("no witness was found")

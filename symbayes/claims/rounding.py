@@ -3,7 +3,7 @@
 from itertools import product
 
 import sympy
-from flint import arb, ctx, fmpq
+from flint import arb, ctx
 from sympy import Expr
 
 from symbayes.claims import extended
@@ -25,6 +25,7 @@ from symbayes.symbolic.logic import (
     symbols_of,
     within,
 )
+from symbayes.symbolic.rationals import as_fmpq
 from symbayes.symbolic.values import replace, replaced
 
 
@@ -50,7 +51,7 @@ def rounds_to(cases: Cases, number: Printed, rounded: dict[Expr, Printed], scope
     reached = _reached(expr, number, inputs, scope)
     if reached:
         return TRUE
-    box = {x: (_rational(digits.low), _rational(digits.high)) for x, digits in inputs.items()}
+    box = {x: (as_fmpq(digits.low), as_fmpq(digits.high)) for x, digits in inputs.items()}
     with ctx.workprec(70):
         low, high = (arb(Balls().value(end, {})) for end in (number.low, number.high))
         if avoids(expr, box, low, high, Balls()):
@@ -79,7 +80,3 @@ def _reached(expr: Expr, number: Printed, inputs: dict[Expr, Printed], scope: Sc
         if all(here) or (not_above and not_below and not scope.domain):
             return True
     return False
-
-
-def _rational(value: Expr) -> fmpq:
-    return fmpq(value.p, value.q)

@@ -13,7 +13,6 @@ from sympy.core.function import AppliedUndef
 
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.products import tidy
-from symbayes.algebra.rational import number
 from symbayes.errors import InputError, Undefined, Unsupported, suggestion
 from symbayes.evidence.analysis import Analysis
 from symbayes.integrate.work import LONGEST_SUM, Provisional
@@ -25,6 +24,7 @@ from symbayes.numeric.digits import Digits, constant_signs, digits
 from symbayes.numeric.exact import rational, with_rationals
 from symbayes.symbolic.functions import Binder, Expectation, Held, Integral, Sum
 from symbayes.symbolic.logic import ANY, TRUE, ZERO, Relation, all_of, rewritten, settled, symbols_of
+from symbayes.symbolic.rationals import as_fmpq, as_rational
 from symbayes.symbolic.values import Values, substitute
 
 
@@ -44,7 +44,7 @@ class Evaluation:
         """The value as an exact expression, unless it holds an integral or is too large to write."""
         env, expr = _environment(self.formula, self.values)
         if (value := rational(expr, env)) is not None:
-            return number(value)
+            return as_rational(value)
         result = with_rationals(substitute(self.formula, self.values))
         return None if not is_closed(result) or result.has(Held) else result
 
@@ -138,7 +138,7 @@ class Comparison:
     def fits(self, values: Values) -> bool:
         """Whether the formula applies at these values. Values that the model itself rules out are an error."""
         known = {s: values.get(s.name, s) for s in self._condition_symbols}
-        env = {s: fmpq(value.p, value.q) for s, value in known.items() if getattr(value, "is_Rational", False)}
+        env = {s: as_fmpq(value) for s, value in known.items() if getattr(value, "is_Rational", False)}
         if not self._plainly_hold(env):
             enforce(self.analysis.conditions, self.analysis.integers, values)
             try:

@@ -3,13 +3,14 @@
 from typing import Any
 
 from flint import fmpq, fmpq_poly, fmpz
-from sympy import Expr, Rational
+from sympy import Expr
 
 from symbayes.errors import Unsupported
 from symbayes.limits import EXACT_BITS, checkpoint
 from symbayes.numeric.program import Arithmetic, Env, compiled
 from symbayes.symbolic.functions import Binder, Special
 from symbayes.symbolic.logic import sign_of
+from symbayes.symbolic.rationals import as_rational
 from symbayes.symbolic.values import rebuilt
 
 _LONGEST = 6000  # factors in a factorial, terms in a sum, or the degree of a polynomial
@@ -27,7 +28,7 @@ def rational(expr: Expr, env: Env) -> fmpq | None:
 def with_rationals(expr: Expr) -> Expr:
     """`expr` with each special function, sum or integral that has a cheap rational value replaced by it."""
     if isinstance(expr, Special | Binder) and not expr.free_symbols and (value := rational(expr, {})) is not None:
-        return Rational(int(value.p), int(value.q))
+        return as_rational(value)
     if isinstance(expr, Binder) or not expr.args:
         return expr
     args = [with_rationals(arg) for arg in expr.args]

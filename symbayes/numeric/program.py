@@ -6,11 +6,11 @@ from functools import lru_cache
 from typing import Any
 
 import sympy
-from flint import fmpq
 from sympy import Expr, S, Symbol
 
 from symbayes.errors import Unsupported
 from symbayes.symbolic.functions import Binder, Held, Phi, betainc, gammap, indicator, tcdf, upper_tail
+from symbayes.symbolic.rationals import as_fmpq
 
 Env = Mapping[Symbol, Any]
 Runner = Callable[[Env], Any]
@@ -37,7 +37,7 @@ class Op:
 @lru_cache(maxsize=20_000)
 def compiled(expr: Expr) -> Op:
     if expr.is_Rational:
-        return Op("constant", data=fmpq(expr.p, expr.q))
+        return Op("constant", data=as_fmpq(expr))
     if expr.is_Symbol:
         return Op("symbol", data=expr, free=frozenset([expr]))
     if expr is S.Exp1:
