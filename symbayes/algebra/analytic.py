@@ -29,6 +29,7 @@ from symbayes.symbolic.logic import (
     conjuncts,
     disjuncts,
     implies,
+    involves,
     mapped,
     relations,
     symbols_of,
@@ -88,7 +89,7 @@ def impossible_by_calculus(
 
 
 def _is_plain(proposition: Proposition) -> bool:
-    return not any(S(r.difference).has(sympy.Function, sympy.Min, sympy.Max) for r in relations(proposition))
+    return not involves(proposition, sympy.Function, sympy.Min, sympy.Max)
 
 
 def _cases(parts: Sequence[Proposition], facts: Facts) -> Sequence[Proposition]:

@@ -24,7 +24,7 @@ from symbayes.symbolic.logic import (
     Proposition,
     Relation,
     all_of,
-    relations,
+    involves,
     settled,
     symbols_of,
 )
@@ -55,10 +55,6 @@ def finite_case(cases: Cases) -> tuple[Proposition, Expr]:
     return finite[0]
 
 
-def _has_expectation(proposition: Proposition) -> bool:
-    return any(S(r.difference).has(Expectation) for r in relations(proposition))
-
-
 def bound(scope: Scope, node: Node) -> Cases:
     body, *names = arguments(node, 1, 99)
     inner, symbols = freed(scope, tuple(names))
@@ -76,10 +72,10 @@ def bound(scope: Scope, node: Node) -> Cases:
             )
         ):
             raise name.error(f"{x} does not occur in the expression")
-    inner.domain = [p for p in inner.domain if not _has_expectation(p)]
-    ranges = [*inner.premises, *inner.domain, *([] if _has_expectation(guard) else [guard])]
+    inner.domain = [p for p in inner.domain if not involves(p, Expectation)]
+    ranges = [*inner.premises, *inner.domain, *([] if involves(guard, Expectation) else [guard])]
     scope.absorb(inner, node, symbols)
-    if guard != TRUE and symbols_of(guard).isdisjoint(symbols) and not _has_expectation(guard):
+    if guard != TRUE and symbols_of(guard).isdisjoint(symbols) and not involves(guard, Expectation):
         raise Unsupported("the expression may be infinite: rule that out under assume")
     cases: Cases = [(TRUE, side * expr)]
     facts = Facts([p for p in scope.facts.holding if symbols_of(p).isdisjoint(symbols)], inner.facts.integers)

@@ -42,6 +42,7 @@ from symbayes.symbolic.logic import (
     compare,
     conjuncts,
     implies,
+    involves,
     relations,
     symbols_of,
 )
@@ -143,9 +144,7 @@ def unknown_priors(exprs: list[Expr], facts: Facts, scope: Scope) -> list[Unknow
         if node.args[0].has(Expectation):
             raise Unsupported("only one parameter at a time can have a class of priors")
         by_class[node.args[1:]].append(node)
-    plain = Facts(
-        [p for p in facts.holding if not any(S(r.difference).has(Expectation) for r in relations(p))], facts.integers
-    )
+    plain = Facts([p for p in facts.holding if not involves(p, Expectation)], facts.integers)
     return [
         UnknownPrior(
             nodes, Facts([p for p in plain.holding if nodes[0].args[1] not in symbols_of(p)], plain.integers), scope

@@ -31,8 +31,8 @@ from symbayes.symbolic.logic import (
     compare,
     conjuncts,
     connected,
+    involves,
     mapped,
-    relations,
     symbols_of,
     unknowns_of,
 )
@@ -59,9 +59,7 @@ def _decide(setting: Setting, claim: Node, values: Values) -> Verdict:
     verdict = Verdict("undecided", claim, roundings=statement.roundings, record=scope.record)
     verdict.excluded = [p.negated() for p in scope.domain]
     _insist_on_a_case(scope, claim, certain=False)
-    outcome: Proof | Point | None = (
-        _refutation(statement, rounds=3) if _has(statement, Expectation, Reduction) else None
-    )
+    outcome: Proof | Point | None = _refutation(statement, rounds=3)
     if outcome is None and statement.has_monotonicity:
         with suppress(Unsupported):
             sufficient = Statement(setting, claim, values, by_slope=True)
@@ -107,7 +105,7 @@ def _relevant(statement: Statement) -> tuple[Proposition, Facts]:
 
 def _has(statement: Statement, *kinds: type) -> bool:
     negation, facts = _relevant(statement)
-    return any(S(r.difference).has(*kinds) for r in relations(all_of([negation, *facts.holding])))
+    return involves(all_of([negation, *facts.holding]), *kinds)
 
 
 def _attack(statement: Statement) -> Proof | Point | None:
@@ -129,7 +127,7 @@ def _instances(proposition: Proposition, facts: Facts, scope: Scope) -> Iterator
     """Finite versions of the proposition: with short lists for its samples, and a few points for its unknown priors."""
     whole = all_of([proposition, *facts.holding])
     samples = sorted((s for s in symbols_of(whole) if isinstance(s, Sample)), key=str)
-    if not any(S(r.difference).has(Reduction) for r in relations(whole)):
+    if not involves(whole, Reduction):
         samples = []
     for length in (2, 1, 3) if samples else (0,):
         values = {x.name: tuple(symbol(f"{x.name}_{i + 1}") for i in range(length)) for x in samples}
@@ -142,7 +140,7 @@ def _instances(proposition: Proposition, facts: Facts, scope: Scope) -> Iterator
         listed = all_of(
             [*(at_values(p, values) for p in conjuncts(whole)), *(at_values(p, scope.values) for p in sizes)]
         )
-        unknown_prior = any(S(r.difference).has(Expectation) for r in relations(listed))
+        unknown_prior = involves(listed, Expectation)
         for instance in realised(listed, Facts(conjuncts(listed), integers), scope) if unknown_prior else [listed]:
             yield (
                 instance,

@@ -92,7 +92,7 @@ class Statement:
             for name in setting.specification.definitions
         }
         self.claim = self.proposition(setting.reader.expanded(claim), scope, True)
-        self._assume_for_free_parameters(setting.reader.expanded(claim))
+        self._assume_for_free_parameters()
 
     def _pointwise(self) -> list[Condition]:
         setting = self.scope.setting
@@ -109,7 +109,7 @@ class Statement:
                 Condition(replaced(c.holds, {x: value}), c.reason) for c in self._pointwise() for value, _ in points
             )
 
-    def _assume_for_free_parameters(self, claim: Node) -> None:
+    def _assume_for_free_parameters(self) -> None:
         """A parameter that stands free in the claim takes the values that the model allows."""
         scope, setting = self.scope, self.scope.setting
         used = symbols_of(self.claim, *scope.domain) | {symbol(name) for name in scope.values}

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from sympy import Basic
+from sympy import Basic, S
 from sympy.core.function import AppliedUndef
 
 NEGATIVE, ZERO, POSITIVE = 1, 2, 4
@@ -146,6 +146,11 @@ def settled(proposition: Proposition, signs: Callable[[Any], int]) -> Propositio
         return TRUE if within(possible, relation.signs) else relation if possible & relation.signs else FALSE
 
     return rewritten(proposition, decide)
+
+
+def involves(proposition: Proposition, *kinds: Any) -> bool:
+    """Whether any relation, once its sides are subtracted, holds a node of one of these kinds."""
+    return any(S(r.difference).has(*kinds) for r in relations(proposition))
 
 
 def symbols_of(*propositions: Proposition) -> set[Any]:
