@@ -9,6 +9,7 @@ from sympy import Add, Expr, Mul, S, exp, log
 
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.rational import factored, factors, polynomial_in
+from symbayes.symbolic.building import multiply
 from symbayes.symbolic.functions import Held, beta, indicator
 from symbayes.symbolic.logic import NONNEGATIVE, NONPOSITIVE, ZERO, within
 from symbayes.symbolic.values import power
@@ -26,7 +27,7 @@ def powers(expr: Expr, facts: Facts, deep: Expr | None = None) -> Powers:
 
 
 def multiplied(parts: Mapping[Expr, Expr]) -> Expr:
-    return Mul(*(exp(exponent) if base is S.Exp1 else power(base, exponent) for base, exponent in parts.items()))
+    return multiply(*(power(base, exponent) for base, exponent in parts.items()))
 
 
 def _split(expr: Expr, outer: Expr, facts: Facts, deep: Expr | None) -> Iterator[tuple[Expr, Expr]]:
@@ -158,4 +159,4 @@ def reduced(top: Expr, bottom: Expr, facts: Facts) -> tuple[Expr, Expr]:
     below = _gathered(facts.resolve(bottom), facts)
     doubtful = {base: exponent for base, exponent in below.items() if base is not S.Exp1 and not facts.positive(base)}
     certain = {base: -exponent for base, exponent in below.items() if base not in doubtful}
-    return tidy(tidy(top, facts) * multiplied(certain), facts), multiplied(doubtful)
+    return tidy(multiply(tidy(top, facts), multiplied(certain)), facts), multiplied(doubtful)

@@ -10,6 +10,7 @@ from sympy import Expr, Rational, S
 
 from symbayes.errors import Unsupported
 from symbayes.limits import checkpoint
+from symbayes.symbolic.building import multiply, power
 from symbayes.symbolic.rationals import as_fmpq, as_rational
 
 Polynomial = Any  # flint.fmpq_mpoly
@@ -70,7 +71,7 @@ def factored(expr: Expr) -> Expr:
     if expr.is_Atom:
         return expr
     constant, parts = factors(expr)
-    return sympy.Mul(*(base**count for base, count in parts)) * constant
+    return multiply(multiply(*(power(base, count) for base, count in parts)), constant)
 
 
 def polynomial_in(expr: Expr, x: Expr) -> list[Expr] | None:
@@ -92,7 +93,7 @@ def polynomial_in(expr: Expr, x: Expr) -> list[Expr] | None:
         terms = (
             [(i, c) for side in (result, part) for i, c in enumerate(side)]
             if expr.is_Add
-            else [(i + j, a * b) for i, a in enumerate(result) for j, b in enumerate(part) if a and b]
+            else [(i + j, multiply(a, b)) for i, a in enumerate(result) for j, b in enumerate(part) if a and b]
         )
         result = [
             sympy.Add(*(c for i, c in terms if i == degree))
@@ -115,7 +116,7 @@ def coefficients(polynomial: Polynomial, position: int) -> list[Polynomial]:
 def to_expr(polynomial: Polynomial, variables: Sequence[Expr]) -> Expr:
     return sympy.Add(
         *(
-            sympy.Mul(as_rational(c), *(v ** int(e) for v, e in zip(variables, exponents, strict=False) if e))
+            multiply(as_rational(c), *(power(v, int(e)) for v, e in zip(variables, exponents, strict=False) if e))
             for exponents, c in polynomial.terms()
         )
     )

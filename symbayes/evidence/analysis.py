@@ -19,6 +19,7 @@ from symbayes.model.hypothesis import Hypothesis
 from symbayes.model.laws import Condition
 from symbayes.model.reader import indicator_of
 from symbayes.model.specification import Setting, enforce
+from symbayes.symbolic.building import divide, multiply
 from symbayes.symbolic.functions import Integral, replicated
 from symbayes.symbolic.logic import (
     NONZERO,
@@ -115,7 +116,7 @@ class Analysis:
                     "continuous prior"
                 )
                 raise Undefined(str(hypothesis.node.error(message))) from None
-        value = tidy(self._weighted(hypothesis, prior, S.One) / mass, self.work.facts)
+        value = tidy(divide(self._weighted(hypothesis, prior, S.One), mass), self.work.facts)
         self.work.log.append(
             Step(
                 "the predictive, which is likelihood times prior over that mass" if mass != 1 else "the predictive",
@@ -214,7 +215,7 @@ class Analysis:
     def _weighted(self, hypothesis: Hypothesis, prior: Restricted, weight: Expr) -> Expr:
         def on(piece: Piece) -> tuple[Expr, Facts]:
             body, facts = self.likelihood_on(piece, hypothesis, prior.ranges)
-            return body * replace(weight, piece.points), facts
+            return multiply(body, replace(weight, piece.points)), facts
 
         return integrate(prior.laws, prior.region, on, self.work)
 
@@ -238,7 +239,7 @@ class Analysis:
         gates = Mul(*(replicated(gate, 1) if free_samples(gate) else gate for gate in map(indicator_of, support)))
         body = replace(likelihood.density, piece.points) if gates != 0 else S.Zero
         if not piece.laws and not likelihood.lengths and not body.has(Integral):
-            return gates * body, piece.facts
+            return multiply(gates, body), piece.facts
         facts = piece.facts.given(*(c.holds for c in [*ranges, *self.work.conditions]), *assumed)
         work = changed(self.work, facts=facts, outer=frozenset(piece.laws))
         body = replace(
@@ -250,7 +251,7 @@ class Analysis:
         )  # a user's density's total
         facts = facts.given(*(c.holds for c in work.conditions))
         body, inherited = sufficient(body, facts.given(*support))
-        return sufficient(gates, facts)[0] * body, facts.given(*inherited)
+        return multiply(sufficient(gates, facts)[0], body), facts.given(*inherited)
 
     def _require_integers(self, integers: list[Expr], piece: Piece) -> None:
         for count in (replace(x, piece.points) for x in integers if x.free_symbols & self.parameters):

@@ -22,6 +22,7 @@ from symbayes.model.specification import Setting, enforce, given
 from symbayes.numeric.balls import Balls, signs_of
 from symbayes.numeric.digits import Digits, constant_signs, digits
 from symbayes.numeric.exact import rational, with_rationals
+from symbayes.symbolic.building import divide
 from symbayes.symbolic.functions import Binder, Expectation, Held, Integral, Sum
 from symbayes.symbolic.logic import ANY, TRUE, ZERO, Relation, all_of, rewritten, settled, symbols_of
 from symbayes.symbolic.rationals import as_fmpq, as_rational
@@ -72,7 +73,9 @@ class Comparison:
         self.facts = analysis.work.facts
         if self.bottom == 0 and self.top == 0:
             raise Undefined(_IMPOSSIBLE)
-        self.formula = S.Infinity if self.bottom == 0 else tidy(self.top / self.bottom, self.facts)
+        self.formula = S.Infinity if self.bottom == 0 else self.top
+        if self.bottom not in (0, 1):
+            self.formula = tidy(divide(self.top, self.bottom), self.facts)
         self.provisional = any(isinstance(entry, Provisional) for entry in analysis.work.log)
         self.all_conditions = list(dict.fromkeys([*analysis.conditions, *analysis.work.conditions]))
 

@@ -19,6 +19,7 @@ from symbayes.integrate.rules.ordered import as_own_distribution, finite_sum_sui
 from symbayes.integrate.substitutions import changes_of_variable, image, simplified
 from symbayes.integrate.work import Step, Work
 from symbayes.limits import checkpoint
+from symbayes.symbolic.building import multiply
 from symbayes.symbolic.functions import Integral, Reduction, Sum, call, symbol
 from symbayes.symbolic.logic import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, ZERO, Relation, all_of
 from symbayes.symbolic.text import text
@@ -47,7 +48,7 @@ def integral(integrand: Expr, x: Expr, low: Expr, high: Expr, work: Work, change
     work = work.given(*room)
     ends = [Relation(a, POSITIVE, b) for end in (low, high) for a, b in _beyond(x, end, end is low)]
     inner = changed(work.given(*ends), outer=work.outer - {x})
-    body = inner.facts.resolve(body * Mul(*map(gate, unsolved)))
+    body = inner.facts.resolve(multiply(body, *map(gate, unsolved)))
     if body == 0:
         return S.Zero
     if (kink := next((k for k in kinks(body, x, inner.facts) if k not in work.cuts), None)) is not None:
@@ -64,7 +65,7 @@ def integral(integrand: Expr, x: Expr, low: Expr, high: Expr, work: Work, change
     if value is None:
         value = leftover(kernel, inner) if changes == _SUBSTITUTIONS else Integral(kernel.body, x, low, high)
     work.recall()
-    return outside * tidy(kernel.constant * value, work.facts)
+    return multiply(outside, tidy(multiply(kernel.constant, value), work.facts))
 
 
 def _beyond(x: Expr, end: Expr, is_low: bool) -> list[tuple[Expr, Expr]]:
@@ -212,7 +213,7 @@ def _substituted(kernel: Kernel, inner: Work, work: Work, changes: int) -> Itera
         ends = [image(forward, x, end, rising == (end is kernel.high)) for end in (kernel.low, kernel.high)][
             :: 1 if rising else -1
         ]
-        body = replace(kernel.body, {x: backward}) * backward.diff(u) * (1 if rising else -1)
+        body = multiply(replace(kernel.body, {x: backward}), backward.diff(u), 1 if rising else -1)
         facts = work.facts.between(u, *ends)
         body = simplified(body, u, facts)
         work.log.append(Step(f"put {u.name} = {text(forward)}"))

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from sympy import Add, Expr, Mul, S, log
+from sympy import Add, Expr, S, log
 
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.products import multiplied, powers, shortest
 from symbayes.algebra.rational import factored, factors, polynomial_in
+from symbayes.symbolic.building import multiply
 from symbayes.symbolic.values import power
 
 
@@ -48,7 +49,7 @@ class Kernel:
     @cached_property
     def body(self) -> Expr:
         lines = (power(line.level + line.slope * self.x, line.exponent) for line in self.lines)
-        return Mul(*lines, multiplied({**self.others, S.Exp1: self.exponent}))
+        return multiply(*lines, multiplied({**self.others, S.Exp1: self.exponent}))
 
     @cached_property
     def rates(self) -> list[Expr] | None:

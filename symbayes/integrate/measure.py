@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 from itertools import product
 
 import sympy
-from sympy import Add, Expr, Mul, S
+from sympy import Add, Expr, S
 
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.products import tidy
@@ -19,6 +19,7 @@ from symbayes.limits import checkpoint
 from symbayes.model.hypothesis import cells
 from symbayes.model.laws import Law
 from symbayes.model.reader import indicator_of
+from symbayes.symbolic.building import multiply
 from symbayes.symbolic.functions import Expectation, Integral, Sum
 from symbayes.symbolic.logic import (
     FALSE,
@@ -143,7 +144,7 @@ def integrate(laws: Laws, region: Proposition, integrand: Callable[[Piece], tupl
     terms = []
     for piece in pieces(laws, region, work.facts):
         body, facts = integrand(piece)
-        body = Mul(body, piece.weight, *(law.density for law in piece.laws.values()), *map(gate, piece.cell))
+        body = multiply(body, piece.weight, *(law.density for law in piece.laws.values()), *map(gate, piece.cell))
         own = set(piece.laws)
         if own:  # the ranges are left out: each integration brings its own
             ranges = set(piece.facts.holding)

@@ -7,6 +7,7 @@ from sympy import Expr, Mul, S
 
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.solve import solved
+from symbayes.symbolic.building import multiply
 from symbayes.symbolic.functions import Binder, Reduction, call, indicator
 from symbayes.symbolic.logic import NONZERO, Relation
 
@@ -14,7 +15,7 @@ from symbayes.symbolic.logic import NONZERO, Relation
 def gates(expr: Expr) -> tuple[list[Relation], Expr]:
     """The relations whose indicators are factors of `expr`, and the other factors."""
     found = [factor for factor in Mul.make_args(expr) if isinstance(factor, indicator)]
-    rest = Mul(*(factor for factor in Mul.make_args(expr) if not isinstance(factor, indicator))) if found else expr
+    rest = multiply(*(factor for factor in Mul.make_args(expr) if not isinstance(factor, indicator))) if found else expr
     return [Relation(gate.args[0], int(gate.args[1])) for gate in found], rest
 
 

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 import sympy
 from sympy import Expr, S, exp, log, oo, pi, sqrt
 
+from symbayes.symbolic.building import divide, exponential, multiply
 from symbayes.symbolic.functions import (
     HALF,
+    ROOT_TWO_PI,
     Phi,
     beta,
     betainc,
@@ -59,15 +61,23 @@ def _half_line(*_: Expr) -> tuple[int, Expr]:
 
 
 def _normal(x: Expr, mean: Expr, sd: Expr) -> Expr:
-    return exp(-((x - mean) ** 2) / (2 * sd**2)) / (sqrt(2 * pi) * sd)
+    return divide(exponential(-divide(power(x - mean, 2), 2 * sd**2)), ROOT_TWO_PI * sd)
 
 
 def _gamma_density(x: Expr, shape: Expr, rate: Expr) -> Expr:
-    return power(rate, shape) * power(x, shape - 1) * exp(-rate * x) / _gamma(shape)
+    return multiply(power(rate, shape), power(x, shape - 1), exponential(-rate * x), 1 / _gamma(shape))
+
+
+def _inverse_gamma(x: Expr, shape: Expr, scale: Expr) -> Expr:
+    return multiply(power(scale, shape), power(x, -shape - 1), exponential(-scale / x), 1 / _gamma(shape))
+
+
+def _negative_binomial(k: Expr, r: Expr, p: Expr) -> Expr:
+    return multiply(_gamma(k + r) / (_gamma(r) * call(sympy.factorial, k)), power(p, r), power(1 - p, k))
 
 
 def _student(x: Expr, df: Expr, loc: Expr, scale: Expr) -> Expr:
-    return power(1 + (x - loc) ** 2 / (df * scale**2), -(df + 1) / 2) / (scale * sqrt(df) * beta(df / 2, HALF))
+    return divide(power(1 + (x - loc) ** 2 / (df * scale**2), -(df + 1) / 2), scale * sqrt(df) * beta(df / 2, HALF))
 
 
 def _laplace_cdf(x: Expr, loc: Expr, scale: Expr) -> Expr:
@@ -91,35 +101,35 @@ FAMILIES = {
     "Bernoulli": Family(
         {"p": "probability"},
         lambda p: (0, 1),
-        lambda k, p: power(p, k) * power(1 - p, 1 - k),
+        lambda k, p: multiply(power(p, k), power(1 - p, 1 - k)),
         lambda k, p: 1 - p + p * k,
         discrete=True,
     ),
     "Binomial": Family(
         {"n": "count", "p": "probability"},
         lambda n, p: (0, n),
-        lambda k, n, p: call(sympy.binomial, n, k) * power(p, k) * power(1 - p, n - k),
+        lambda k, n, p: multiply(call(sympy.binomial, n, k), power(p, k), power(1 - p, n - k)),
         _binomial_cdf,
         discrete=True,
     ),
     "Poisson": Family(
         {"rate": "rate"},
         _half_line,
-        lambda k, rate: power(rate, k) * exp(-rate) / call(sympy.factorial, k),
+        lambda k, rate: multiply(power(rate, k), exponential(-rate), 1 / call(sympy.factorial, k)),
         lambda k, rate: gammaq(k + 1, rate),
         discrete=True,
     ),
     "Geometric": Family(
         {"p": "probability"},
         _half_line,
-        lambda k, p: p * power(1 - p, k),
+        lambda k, p: multiply(p, power(1 - p, k)),
         lambda k, p: 1 - power(1 - p, k + 1),
         discrete=True,
     ),
     "NegativeBinomial": Family(
         {"r": "positive", "p": "probability"},
         _half_line,
-        lambda k, r, p: _gamma(k + r) / (_gamma(r) * call(sympy.factorial, k)) * power(p, r) * power(1 - p, k),
+        _negative_binomial,
         lambda k, r, p: betainc(r, k + 1, p),
         discrete=True,
     ),
@@ -140,7 +150,7 @@ FAMILIES = {
     "Laplace": Family(
         {"loc": "real", "scale": "positive"},
         _line,
-        lambda x, loc, scale: exp(-sympy.Abs(x - loc) / scale) / (2 * scale),
+        lambda x, loc, scale: divide(exponential(-sympy.Abs(x - loc) / scale), 2 * scale),
         _laplace_cdf,
     ),
     "StudentT": Family(
@@ -157,12 +167,15 @@ FAMILIES = {
         open_ends=True,
     ),
     "Exponential": Family(
-        {"rate": "positive"}, _half_line, lambda x, rate: rate * exp(-rate * x), lambda x, rate: 1 - exp(-rate * x)
+        {"rate": "positive"},
+        _half_line,
+        lambda x, rate: multiply(rate, exponential(-rate * x)),
+        lambda x, rate: 1 - exp(-rate * x),
     ),
     "InverseGamma": Family(
         {"shape": "positive", "scale": "positive"},
         _half_line,
-        lambda x, shape, scale: power(scale, shape) * power(x, -shape - 1) * exp(-scale / x) / _gamma(shape),
+        _inverse_gamma,
         lambda x, shape, scale: gammaq(shape, scale / x),
         open_ends=True,
     ),
@@ -176,13 +189,13 @@ FAMILIES = {
     "Pareto": Family(
         {"min": "positive", "shape": "positive"},
         lambda least, shape: (least, oo),
-        lambda x, least, shape: shape * power(least, shape) * power(x, -shape - 1),
+        lambda x, least, shape: multiply(shape, power(least, shape), power(x, -shape - 1)),
         lambda x, least, shape: 1 - power(least / x, shape),
     ),
     "Beta": Family(
         {"a": "positive", "b": "positive"},
         lambda a, b: (0, 1),
-        lambda x, a, b: power(x, a - 1) * power(1 - x, b - 1) / beta(a, b),
+        lambda x, a, b: multiply(power(x, a - 1), power(1 - x, b - 1), 1 / beta(a, b)),
         lambda x, a, b: betainc(a, b, x),
         open_ends=True,
     ),
@@ -195,7 +208,7 @@ FAMILIES = {
     "NoncentralT": Family(
         {"df": "positive", "noncentrality": "real"},
         _line,
-        lambda t, df, shift: _student(t, df, S.Zero, S.One) * nctratio(t, df, shift),
+        lambda t, df, shift: multiply(_student(t, df, S.Zero, S.One), nctratio(t, df, shift)),
         None,
     ),
     "Correlation": Family(

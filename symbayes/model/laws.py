@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import combinations
 from typing import Protocol
 
@@ -49,7 +50,7 @@ class Law:
         parts = {name: change(getattr(self, name)) for name in ("low", "high", "density", "weight")}
         return replace(self, arguments=tuple(map(change, self.arguments)), **parts)
 
-    @property
+    @cached_property
     def free_symbols(self) -> set[Expr]:
         return {
             s for part in (self.low, self.high, self.density, self.weight, *self.arguments) for s in part.free_symbols

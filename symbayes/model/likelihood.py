@@ -1,14 +1,16 @@
 """The distribution of the data."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import sympy
 from sympy import Expr, S
 
 from symbayes.model.laws import Condition, Law, distribution
 from symbayes.model.reader import Reader, indicator_of
+from symbayes.symbolic.building import multiply
 from symbayes.symbolic.functions import Integral, call, replicated
-from symbayes.symbolic.logic import NONNEGATIVE, all_of, compare
+from symbayes.symbolic.logic import NONNEGATIVE, Relation, all_of, compare
 from symbayes.symbolic.text import text
 from symbayes.symbolic.values import free_samples, power
 from symbayes.syntax import Node
@@ -29,7 +31,7 @@ class Likelihood:
     integers: list[Expr] = field(default_factory=list)
     lengths: dict[Expr, Expr] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def symbols(self) -> set[Expr]:
         """Everything but the data."""
         in_laws = {s for laws in self.laws.values() for law in laws for s in law.free_symbols}
@@ -79,9 +81,7 @@ def _single(left: Node, right: Node, reader: Reader, result: Likelihood) -> None
         for r in found.laws[0].support(x)
         if r in shared
     ]
-    density = sympy.Add(
-        *(law.weight * _density(law, x) * indicator_of(all_of(set(law.support(x)) - shared)) for law in found.laws)
-    )
+    density = sympy.Add(*(_density(law, x, shared) for law in found.laws))
     if left.kind == "sample":
         first, length = map(reader.expression, left.children)
         if first != 1:
@@ -92,14 +92,16 @@ def _single(left: Node, right: Node, reader: Reader, result: Likelihood) -> None
         density = replicated(density, length)
     elif lists := free_samples(density):
         raise left.error(f"{lists.pop()} is a list, so write the data as a sample: {x}[1..n] ~ ...")
-    result.density *= density
+    result.density = multiply(result.density, density)
 
 
-def _density(law: Law, x: Expr) -> Expr:
+def _density(law: Law, x: Expr, granted: set[Relation]) -> Expr:
+    """The law's share of the density, with indicators for the bounds of its support that are not `granted`."""
+    density = multiply(law.weight, law.density, indicator_of(all_of(set(law.support(x)) - granted)))
+    if law.family != "Density":
+        return density
     t = sympy.Dummy(x.name, real=True)
-    return law.density / (
-        Integral(law.density.xreplace({x: t}), t, law.low, law.high) if law.family == "Density" else 1
-    )
+    return density / Integral(law.density.xreplace({x: t}), t, law.low, law.high)
 
 
 def _multinomial(left: Node, right: Node, reader: Reader, result: Likelihood) -> None:

@@ -1,6 +1,7 @@
 """Priors: a weighted list of laws for each parameter, and a region that they are restricted to."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 
 import sympy
@@ -25,7 +26,7 @@ class Draw:
     integers: tuple[Expr, ...] = ()
     shapes: tuple[Expr, ...] = ()
 
-    @property
+    @cached_property
     def parents(self) -> set[Expr]:
         used = {s for part in (*self.laws, *self.shapes) for s in part.free_symbols}
         return used - set(self.variables)

@@ -8,6 +8,7 @@ from sympy import Expr, S
 
 from symbayes.symbolic import functions as fn
 from symbayes.symbolic.logic import OPERATORS, Junction, Relation
+from symbayes.symbolic.values import rebuilt
 
 
 class Displayed:
@@ -38,4 +39,4 @@ def for_sympy(item: Any, own: Mapping[str, Expr]) -> Any:
         return sympy.Piecewise((1, for_sympy(Relation(expr.args[0], int(expr.args[1])), own)), (0, True))
     if isinstance(expr, sympy.core.function.AppliedUndef):
         return sympy.Function(expr.func.__name__)(*args)
-    return fn.call(expr.func, *args) if args else expr
+    return rebuilt(expr, args) if args else expr

@@ -55,7 +55,7 @@ class Phi(Special):
         return HALF if x == 0 else None
 
     def fdiff(self, argindex: int = 1) -> Expr:
-        return exp(-(self.args[0] ** 2) / 2) / sqrt(2 * pi)
+        return exp(-(self.args[0] ** 2) / 2) / ROOT_TWO_PI
 
 
 class tcdf(Special):
@@ -294,6 +294,7 @@ class Expectation(Binder):
 
 SPECIAL = (Phi, tcdf, betainc, gammap, gammaq, hyp1f1, hyp2f1, hyp3f2, hyperu, besselk, pcfd, voigt, nctratio)
 HALF = Rational(1, 2)
+ROOT_TWO_PI = sqrt(2 * pi)
 _GAMMAS = (gamma, sympy.beta, sympy.binomial, sympy.factorial)
 _LARGEST_FACTORIAL = 3000
 

@@ -1,43 +1,21 @@
 """Putting values into formulas exactly, without ever building a number too large to hold."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from decimal import Decimal
 from typing import Any
 
 import sympy
 from flint import fmpz
-from sympy import Expr, Integer, Rational, S, Symbol
+from sympy import Expr, Integer, S, Symbol
 
 from symbayes.errors import InputError
-from symbayes.limits import EXACT_BITS
-from symbayes.symbolic.functions import Binder, Held, Reduction, Sample, call, indicator
+from symbayes.symbolic.building import exponential, multiply, power
+from symbayes.symbolic.functions import Binder, Reduction, Sample, call, indicator
 from symbayes.symbolic.logic import Proposition, mapped
 
 Value = Any  # an expression, or a tuple of values
 Values = Mapping[str, Value]
-
-_LARGEST_ROOT_BITS = 400  # SymPy factorises a base to take its root
-
-
-def power(base: Any, exponent: Any) -> Expr:
-    """`base ** exponent`, held unevaluated where its digits would be too many."""
-    base, exponent = S(base), S(exponent)
-    if exponent.is_Rational:
-        bits = sum(
-            _bits(factor.as_base_exp()[0])
-            for factor in sympy.Mul.make_args(base)
-            if factor.as_base_exp()[0].is_Rational
-        )
-        if bits * abs(exponent.p) > EXACT_BITS or (exponent.q > 1 and bits > _LARGEST_ROOT_BITS):
-            number, rest = base.as_independent(*base.free_symbols, as_Add=False) if base.free_symbols else (base, S.One)
-            if exponent.q == 1 or number.is_positive:
-                return Held(number) ** exponent * rest**exponent
-            return Held(base) ** exponent
-    return base**exponent
-
-
-def _bits(number: Rational) -> int:
-    return 0 if number in (0, 1, -1) else max(abs(number.p), number.q).bit_length()
+_BUILDERS: dict[Any, Callable[..., Expr]] = {sympy.Mul: multiply, sympy.Pow: power, sympy.exp: exponential}
 
 
 def exact(number: Decimal) -> Expr:
@@ -108,7 +86,8 @@ def rebuilt(node: Expr, args: list[Expr]) -> Expr:
         return S.Zero  # the other factors need have no value where an indicator is zero
     if any(arg is S.NaN or arg is S.ComplexInfinity for arg in args):
         return S.NaN
-    return power(*args) if node.is_Pow else call(node.func, *args)
+    build = _BUILDERS.get(node.func)
+    return build(*args) if build else call(node.func, *args)
 
 
 def entries(body: Expr, values: Values) -> list[dict[str, Expr]] | None:

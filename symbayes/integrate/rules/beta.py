@@ -5,6 +5,7 @@ from sympy import Expr, S, exp, log
 from symbayes.algebra.products import shortest
 from symbayes.integrate.kernel import Kernel, Line
 from symbayes.integrate.work import Work
+from symbayes.symbolic.building import multiply
 from symbayes.symbolic.functions import beta, betainc, hyp1f1, hyp2f1
 from symbayes.symbolic.logic import NONZERO
 from symbayes.symbolic.text import text
@@ -67,8 +68,8 @@ def beta_kernel(kernel: Kernel, work: Work) -> Fit:
             S.One if end.is_infinite else shortest((end - root) / (reach if falling else reach + end - root))
             for end in (kernel.low, kernel.high)
         )
-        scale = power(first.slope, a - 1) * power(reach, a) * power(height, second.exponent)
-        return scale * beta(a, b) * beta_mass(a, b, low, high), "a beta kernel"
+        scale = multiply(power(first.slope, a - 1), power(reach, a), power(height, second.exponent))
+        return multiply(scale, beta(a, b), beta_mass(a, b, low, high)), "a beta kernel"
     return None
 
 

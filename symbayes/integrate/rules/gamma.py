@@ -9,6 +9,7 @@ from symbayes.algebra.rational import polynomial_in
 from symbayes.integrate.kernel import Kernel
 from symbayes.integrate.rules.beta import Fit, at_the_ends, diverges
 from symbayes.integrate.work import Work
+from symbayes.symbolic.building import exponential, multiply
 from symbayes.symbolic.functions import besselk, call, gammap, gammaq, hyperu, pcfd
 from symbayes.symbolic.logic import NONZERO
 from symbayes.symbolic.values import power
@@ -44,7 +45,8 @@ def gamma_kernel(kernel: Kernel, work: Work) -> Fit:
     mass = gamma_mass(
         a, shortest(rate * (low - line.root)), high if high.is_infinite else shortest(rate * (high - line.root))
     )
-    return power(line.slope, a - 1) * exp(-rate * line.root) * call(gamma, a) * power(rate, -a) * mass, "a gamma kernel"
+    scale = multiply(power(line.slope, a - 1), exponential(-rate * line.root), power(rate, -a))
+    return multiply(scale, call(gamma, a), mass), "a gamma kernel"
 
 
 def polynomial_times_exponential(kernel: Kernel, work: Work) -> Fit:
@@ -97,5 +99,6 @@ def _bessel(kernel: Kernel, work: Work) -> Fit:
         return None
     scale, a = S.One, S.One
     for line in kernel.lines:
-        scale, a = scale * power(line.slope, line.exponent), a + line.exponent
-    return 2 * scale * power(c / b, a / 2) * besselk(a, 2 * sqrt(shortest(b * c))), "a gamma kernel times exp(-c/t)"
+        scale, a = multiply(scale, power(line.slope, line.exponent)), a + line.exponent
+    value = multiply(2, scale, power(c / b, a / 2), besselk(a, 2 * sqrt(shortest(b * c))))
+    return value, "a gamma kernel times exp(-c/t)"

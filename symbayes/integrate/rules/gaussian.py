@@ -2,14 +2,15 @@
 
 from dataclasses import replace
 
-from sympy import Add, Expr, S, atan, exp, pi, sqrt
+from sympy import Add, Expr, S, atan, exp, oo, pi, sqrt
 
 from symbayes.algebra.products import shortest, tidy
 from symbayes.algebra.rational import polynomial_in
 from symbayes.integrate.kernel import Kernel
 from symbayes.integrate.rules.beta import Fit, diverges
 from symbayes.integrate.work import Work
-from symbayes.symbolic.functions import HALF, Phi, beta, tcdf, voigt
+from symbayes.symbolic.building import divide, exponential, multiply
+from symbayes.symbolic.functions import HALF, ROOT_TWO_PI, Phi, beta, tcdf, voigt
 from symbayes.symbolic.values import power
 
 
@@ -21,13 +22,14 @@ def bell(kernel: Kernel, work: Work) -> tuple[Expr, Expr, Expr] | None:
     if not (work.require_positive(precision, diverges(kernel, end)) if end.is_infinite else work.suppose(precision)):
         return None
     sd = tidy(power(precision, -HALF), work.facts)
-    return shortest(kernel.rates[1] / precision), sd, sqrt(2 * pi) * sd * exp(kernel.rates[1] ** 2 / (2 * precision))
+    height = exponential(divide(power(kernel.rates[1], 2), 2 * precision))
+    return shortest(divide(kernel.rates[1], precision)), sd, multiply(ROOT_TWO_PI, sd, height)
 
 
 def normal_mass(low: Expr, high: Expr) -> Expr:
-    if high.is_infinite:
-        return S.One if low.is_infinite else Phi(-low)
-    return Phi(high) - (0 if low.is_infinite else Phi(low))
+    if high is oo:
+        return S.One if low is -oo else Phi(-low)
+    return Phi(high) if low is -oo else Phi(high) - Phi(low)
 
 
 def gaussian_kernel(kernel: Kernel, work: Work) -> Fit:
@@ -42,15 +44,15 @@ def gaussian_kernel(kernel: Kernel, work: Work) -> Fit:
     ]
 
     def edge(order: int) -> Expr:
-        low, high = (S.Zero if z.is_infinite else z**order * exp(-(z**2) / 2) / sqrt(2 * pi) for z in ends)
+        low, high = (S.Zero if z in (oo, -oo) else z**order * exp(-(z**2) / 2) / ROOT_TWO_PI for z in ends)
         return low - high
 
     weights = polynomial_in(factor.xreplace({x: mean + sd * x}), x) or []
-    moments = [normal_mass(*ends), edge(0)]
-    for order in range(2, len(weights)):
-        moments.append((order - 1) * moments[-2] + edge(order - 1))
+    moments = [normal_mass(*ends)]
+    for order in range(1, len(weights)):
+        moments.append(edge(order - 1) + ((order - 1) * moments[-2] if order > 1 else 0))
     mean_of_factor = Add(*(weight * moment for weight, moment in zip(weights, moments, strict=False)))
-    return whole * mean_of_factor, "a Gaussian kernel"
+    return multiply(whole, mean_of_factor), "a Gaussian kernel"
 
 
 def quadratics(kernel: Kernel, work: Work) -> list[tuple[Expr, Expr, Expr, Expr]] | None:
@@ -85,9 +87,8 @@ def gaussian_times_cauchy(kernel: Kernel, work: Work) -> Fit:
     halved = {kernel.low, kernel.high} - {S.Infinity, S.NegativeInfinity} == {centre} and mean == centre
     if not (_on_the_whole_line(kernel) or halved):
         return None
-    return whole * pi / (lead * width) * voigt(shortest(mean - centre), sd, width) / (
-        1 + halved
-    ), "a Gaussian times a Cauchy kernel"
+    value = multiply(whole, pi / (lead * width * (1 + halved)), voigt(shortest(mean - centre), sd, width))
+    return value, "a Gaussian times a Cauchy kernel"
 
 
 def student_kernel(kernel: Kernel, work: Work) -> Fit:

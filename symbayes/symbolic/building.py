@@ -1,0 +1,110 @@
+"""Products, powers and exponentials, built as SymPy would build them but with less work and no huge numbers.
+
+SymPy searches for a proof that each exponent is zero, which takes milliseconds and never succeeds for our
+symbols. Where its rules can change nothing, these functions put the node together directly.
+"""
+
+import itertools
+from collections import defaultdict
+from functools import cmp_to_key
+from typing import Any
+
+import sympy
+from sympy import Add, Basic, Expr, Mul, Pow, Rational, S, Symbol
+
+from symbayes.limits import EXACT_BITS
+from symbayes.symbolic.functions import Held
+
+_LARGEST_ROOT_BITS = 400  # SymPy factorises a base to take its root
+_CANONICAL_ORDER = cmp_to_key(Basic.compare)
+
+
+def multiply(*factors: Any) -> Expr:
+    """`Mul(*factors)`."""
+    factors = tuple(_expression(factor) for factor in factors if factor is not S.One)
+    if len(factors) < 2:
+        return factors[0] if factors else S.One
+    numeric, alike = [], defaultdict(list)
+    for factor in itertools.chain.from_iterable(map(Mul.make_args, factors)):
+        base, exponent = factor.as_base_exp()
+        if base.is_Atom and not (base.is_Symbol or base.is_NumberSymbol):
+            numeric.append(
+                factor if factor.is_Atom or base is factor.base else power(base, exponent)
+            )  # (1/2)^n is 2^-n
+        else:
+            alike[base, exponent.as_coeff_Mul()[1]].append(factor)
+    if any(len(group) > 1 for group in alike.values()):
+        return multiply(*numeric, *(_merged(base, group) for (base, _), group in alike.items()))
+    number = Mul(*numeric)
+    if not alike:
+        return number
+    coefficient, rest = number.as_coeff_Mul()
+    if not (coefficient.is_Rational and coefficient) or (rest.is_Atom and rest is not S.One):
+        return Mul(*factors)  # zero or an infinity absorbs other factors
+    others = [group[0] for group in alike.values()] + [part for part in Mul.make_args(rest) if part is not S.One]
+    others.sort(key=_CANONICAL_ORDER)
+    if coefficient is S.One:
+        return Mul(*others, evaluate=False)
+    return Mul(coefficient, *others, evaluate=len(others) == 1 and others[0].is_Add)  # 2*(x + 1) is multiplied out
+
+
+def _expression(item: Any) -> Expr:
+    return item if isinstance(item, Basic) else S(item)
+
+
+def _merged(base: Expr, group: list[Expr]) -> Expr:
+    return group[0] if len(group) == 1 else power(base, Add(*(factor.as_base_exp()[1] for factor in group)))
+
+
+def divide(top: Any, bottom: Any) -> Expr:
+    return multiply(top, power(bottom, -1))
+
+
+def exponential(exponent: Any) -> Expr:
+    exponent = _expression(exponent)
+    return sympy.exp(exponent, evaluate=not _is_inert(exponent))
+
+
+def power(base: Any, exponent: Any) -> Expr:
+    """`base ** exponent`, held unevaluated where its digits would be too many."""
+    base, exponent = _expression(base), _expression(exponent)
+    if exponent is S.One:
+        return base
+    if base is S.Exp1:
+        return exponential(exponent)
+    if not exponent.is_Rational:
+        plain = base.is_Symbol or base.is_Add or base.is_Mul or (base.is_Rational and base.p > 0)
+        if not (plain and _is_inert(exponent)):
+            return base**exponent
+        return base if base is S.One else Pow(base, exponent, evaluate=False)
+    if _is_too_large(base, exponent):
+        number, rest = base.as_independent(*base.free_symbols, as_Add=False) if base.free_symbols else (base, S.One)
+        if exponent.q == 1 or number.is_positive:
+            return Held(number) ** exponent * rest**exponent
+        return Held(base) ** exponent
+    if exponent.is_Integer and base.is_Mul:
+        return multiply(*(power(factor, exponent) for factor in base.args))
+    if exponent.is_Integer and isinstance(base, Pow | sympy.exp):
+        inner, count = base.as_base_exp()
+        return power(inner, count * exponent)
+    return Pow(base, exponent, evaluate=not (exponent and base.is_Add and _is_inert(base)))
+
+
+def _is_inert(expr: Expr) -> bool:
+    """Whether it varies, and holds no logarithm to undo an exponential, nor anything infinite or imaginary."""
+    varies, stack = False, [expr]
+    while stack:
+        node = stack.pop()
+        if isinstance(node, Symbol):
+            varies = True
+        elif isinstance(node, sympy.log) or not (node.args or node.is_Rational or node.is_NumberSymbol):
+            return False
+        stack += node.args
+    return varies
+
+
+def _is_too_large(base: Expr, exponent: Rational) -> bool:
+    numbers = (factor.as_base_exp()[0] for factor in Mul.make_args(base))
+    sizes = (max(abs(number.p), number.q) for number in numbers if number.is_Rational)
+    bits = sum(size.bit_length() for size in sizes if size > 1)
+    return bool(bits * abs(exponent.p) > EXACT_BITS or (exponent.q > 1 and bits > _LARGEST_ROOT_BITS))
