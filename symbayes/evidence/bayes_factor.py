@@ -1,5 +1,6 @@
 """A Bayes factor: a formula, with the values that it has been given so far."""
 
+import math
 from collections.abc import Callable, Collection, Mapping
 from copy import copy
 from dataclasses import replace
@@ -39,7 +40,7 @@ class BayesFactor(Displayed):
             seconds,
         )
         self._shared: dict[frozenset[str], Comparison] = {}
-        self._scalar: dict[tuple[str, ...], Callable[..., float]] = {}
+        self._shortcuts: dict[tuple[Any, ...], Callable[..., float]] = {}
         self.fast_forms: dict[Any, Any] = {}
 
     @cached_property
@@ -143,7 +144,7 @@ class BayesFactor(Displayed):
         other = copy(base)
         for cached in ("comparison", "values", "case"):
             other.__dict__.pop(cached, None)
-        other.specification, other._scalar, other.fast_forms = base.specification.with_values(statements), {}, {}
+        other.specification, other._shortcuts, other.fast_forms = base.specification.with_values(statements), {}, {}
         return other
 
     def variant(self, names: Collection[str]) -> Self:
@@ -159,20 +160,19 @@ class BayesFactor(Displayed):
 
     def log_bf(self, **values: Any) -> Any:
         """The natural logarithm as a float, right to 1e-9 (relative, once it passes 1). Arrays broadcast."""
-        program = self._scalar.get(tuple(values))
-        if program is not None:
+        row = values.values()
+        kinds = (*values, *map(type, row))
+        if shortcut := self._shortcuts.get(kinds):
             try:
-                result = program(*map(float, values.values()))
-                if result == result:
+                if not math.isnan(result := shortcut(row)):
                     return float(result)
             except (TypeError, ValueError, ArithmeticError):
-                pass
+                pass  # the full path says what is wrong
         from symbayes.evidence.rows import log_bf_rows  # NumPy and SciPy are slow to load, and derivations do without
 
-        base = self.variant(values)
-        rows = log_bf_rows(base, values)
-        if rows.scalar is not None:
-            self._scalar[tuple(values)] = rows.scalar
+        rows = log_bf_rows(self.variant(values), values)
+        if rows.shortcut:
+            self._shortcuts[kinds] = rows.shortcut
         for index, error in rows.errors.items():
             raise type(error)(f"in row {index}: {error}") if rows.logs.ndim else error
         return rows.logs if rows.logs.ndim else float(rows.logs)

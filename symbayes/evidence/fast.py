@@ -1,24 +1,25 @@
-"""The log Bayes factor of many rows. Each row goes to ever surer methods until one gets it right."""
+"""A comparison's formula in floats. Each row goes to ever surer methods until one can vouch for it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from sympy import Mul
+from sympy import Expr, Mul
 
 from symbayes.algebra.facts import Facts
 from symbayes.errors import Unsupported
 from symbayes.evidence.comparison import Comparison
 from symbayes.model.specification import at_values
-from symbayes.numeric.floats import FloatProgram, float_program
+from symbayes.numeric.floats.program import FloatProgram, float_program
+from symbayes.numeric.floats.source import Effort
 from symbayes.symbolic.functions import Integral, Special, symbol
-from symbayes.symbolic.logic import POSITIVE, ZERO, Relation, all_of, conjuncts, symbols_of
+from symbayes.symbolic.logic import POSITIVE, ZERO, Proposition, Relation, all_of, conjuncts, symbols_of
 from symbayes.symbolic.values import Values, entries, substitute
 
-_CHUNK = 16_384
+_CHUNK = 8192  # rows whose arrays stay in the processor's cache
 
 
 class FastForm:
@@ -27,61 +28,78 @@ class FastForm:
     def __init__(self, comparison: Comparison, names: Sequence[str], values: Values) -> None:
         self.comparison, self.values = comparison, values
         self.arguments = [symbol(name) for name in names]
-
-    def _program(self, careful: bool) -> FloatProgram | None:
-        comparison, values, given = self.comparison, self.values, set(self.arguments)
-        if comparison.provisional:
-            return None
-        holding = [at_values(c.holds, values) for c in comparison.conditions]
-        for base, _ in (
-            factor.as_base_exp() for factor in Mul.make_args(comparison.bottom) if not factor.has(Integral, Special)
-        ):
-            holding.append(Relation(substitute(base, values), POSITIVE))  # or else the ratio may be 0/0
-        holding += [
-            Relation(x, ZERO, values[x.name]) for x in self.arguments if values.get(x.name, x) != x
-        ]  # a sample's length
-        conditions = [p for p in conjuncts(Facts().settle(all_of(holding))) if symbols_of(p) <= given]
-        counts = (
-            substitute(x, {**values, **row}) for x in comparison.analysis.integers for row in entries(x, values) or [{}]
-        )
-        integers = [x for x in counts if x.free_symbols <= given and not x.is_Integer]
-        facts = Facts(conditions)
-        with suppress(Unsupported):
-            return float_program(
-                substitute(comparison.formula, values), self.arguments, conditions, integers, facts.nonnegative, careful
-            )
-        return None
+        self._programs: dict[Effort, FloatProgram | None] = {}
 
     @cached_property
-    def quick(self) -> FloatProgram | None:
-        return self._program(careful=False)
+    def _conditions(self) -> list[Proposition]:
+        values = self.values
+        holding = [at_values(condition.holds, values) for condition in self.comparison.conditions]
+        for factor in Mul.make_args(self.comparison.bottom):  # or else the ratio may be 0/0
+            if not factor.has(Integral, Special):
+                holding.append(Relation(substitute(factor.as_base_exp()[0], values), POSITIVE))
+        for x in self.arguments:  # a sample's length, where it is given as well
+            if values.get(x.name, x) != x:
+                holding.append(Relation(x, ZERO, values[x.name]))
+        return [p for p in conjuncts(Facts().settle(all_of(holding))) if symbols_of(p) <= set(self.arguments)]
 
     @cached_property
-    def careful(self) -> FloatProgram | None:
-        formula = self.comparison.formula
-        return self._program(careful=True) if formula.has(Special, Integral) else None
+    def _integers(self) -> list[Expr]:
+        integers, values = self.comparison.analysis.integers, self.values
+        counts = (substitute(x, {**values, **row}) for x in integers for row in entries(x, values) or [{}])
+        return [x for x in counts if x.free_symbols <= set(self.arguments) and not x.is_Integer]
+
+    def _program(self, effort: Effort) -> FloatProgram | None:
+        """None if floats cannot do it, or would do it just as with less effort."""
+        if effort not in self._programs:
+            formula, program = substitute(self.comparison.formula, self.values), None
+            if not self.comparison.provisional and (effort == Effort.COARSE_GRIDS or formula.has(Special, Integral)):
+                nonnegative = Facts(self._conditions).nonnegative
+                with suppress(Unsupported):
+                    program = float_program(
+                        formula, self.arguments, self._conditions, self._integers, nonnegative, effort
+                    )
+            self._programs[effort] = None if program in self._programs.values() else program
+        return self._programs[effort]
+
+    @cached_property
+    def one_row(self) -> Callable[[Collection[Any]], float]:
+        """The two quick methods, on Python floats. It may give NaN, or raise ValueError or ArithmeticError."""
+        coarse = self._program(Effort.COARSE_GRIDS)
+
+        def run(row: Collection[Any]) -> float:
+            result = coarse.scalar(*map(float, row)) if coarse else math.nan
+            if math.isnan(result) and (fine := self._program(Effort.FINE_GRIDS)):
+                return fine.scalar(*map(float, row))
+            return result
+
+        return run
+
+    def _methods(self) -> Iterator[Callable[..., Any]]:
+        for program in filter(None, map(self._program, Effort)):
+            yield program.array
+            if program.extended:
+                yield program.extended
 
     def rows(self, columns: Sequence[Any], count: int) -> Any:
         """NaN where floats cannot vouch for the result. A column is one float, or `count` of them."""
-        if self.quick and not any(column.ndim for column in columns):
+        if not any(column.ndim for column in columns):
             with suppress(ValueError, ArithmeticError):
-                if not math.isnan(value := self.quick.scalar(*map(float, columns))):
+                if not math.isnan(value := self.one_row(columns)):
                     return np.array([value])
         result = np.full(count, np.nan)
         with np.errstate(all="ignore"):
-            for start in range(0, count if self.quick else 0, _CHUNK):
-                part, chunk = (
-                    result[start : start + _CHUNK],
-                    [c[start : start + _CHUNK] if c.ndim else c for c in columns],
-                )
-                part[:] = self.quick.array(*chunk)  # type: ignore[union-attr]
-                for method in self._surer():
-                    if not (failed := np.isnan(part)).any():
-                        break
-                    part[failed] = method(*(c[failed] if c.ndim else c for c in chunk))
+            for start in range(0, count, _CHUNK):
+                rows = slice(start, start + _CHUNK)
+                self._fill(result[rows], _rows(columns, rows))
         return result
 
-    def _surer(self) -> Any:
-        if self.quick and (extended := self.quick.extended):
-            yield lambda *columns: extended(*(np.asarray(c, dtype=np.longdouble) for c in columns))
-        yield lambda *columns: self.careful.array(*columns) if self.careful else np.nan
+    def _fill(self, result: Any, columns: Sequence[Any]) -> None:
+        pending: Any = slice(None)
+        for method in self._methods():
+            result[pending] = method(*_rows(columns, pending))
+            if not (pending := np.isnan(result)).any():
+                break
+
+
+def _rows(columns: Sequence[Any], which: Any) -> list[Any]:
+    return [column[which] if column.ndim else column for column in columns]

@@ -1,7 +1,7 @@
 """`log_bf` on arrays: floats where they can vouch for a row, and certified arithmetic for the rest."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -11,6 +11,7 @@ import numpy as np
 from symbayes.errors import InputError, SymbayesError
 from symbayes.evidence.fast import FastForm
 from symbayes.model.inputs import python_name, value_statements
+from symbayes.model.specification import Setting
 from symbayes.symbolic.functions import symbol
 
 if TYPE_CHECKING:
@@ -18,56 +19,83 @@ if TYPE_CHECKING:
 
 Shapes = dict[str, tuple[int, ...]]
 _LONGEST_LIST = 64  # a longer one goes into the formula as exact numbers, and not as one argument an entry
+Shortcut = Callable[[Collection[Any]], float]
 
 
 @dataclass(frozen=True)
 class Rows:
-    """`errors` are by flat index. `scalar` computes one row from the same arguments, or gives NaN."""
+    """`errors` are by flat index. After a single row, `shortcut` computes another from like values, or gives NaN."""
 
     logs: Any
     errors: dict[int, SymbayesError]
-    scalar: Callable[..., float] | None
+    shortcut: Shortcut | None
 
 
 def log_bf_rows(factor: "BayesFactor", values: Mapping[str, Any], keep_going: bool = False) -> Rows:
     """Stops at the first row that has no value, unless `keep_going`."""
-    arrays: dict[str, Any] = {python_name(name): _floats(name, value) for name, value in values.items()}
-    lists = factor.comparison.setting.reader.lists & arrays.keys()
-    for x, laws in factor.comparison.setting.likelihood.laws.items():
-        for name in {s.name for law in laws for s in law.free_symbols} & arrays.keys() - lists:
-            if x.name in lists and arrays[name].ndim and arrays[name].shape == arrays[x.name].shape:
-                raise InputError(
-                    f"{name} could be one value for each {x}, or one for each row. For the first, write "
-                    f"{name}[1..n] in the model."
-                )
-    if long := {
-        name: arrays.pop(name) for name in lists if arrays[name].ndim == 1 and arrays[name].size > _LONGEST_LIST
-    }:
+    arrays = {python_name(name): _floats(name, value) for name, value in values.items()}
+    lists = _lists(factor.comparison.setting, arrays)
+    long = {name: arrays.pop(name) for name in lists if arrays[name].ndim == 1 and arrays[name].size > _LONGEST_LIST}
+    if long:
         factor = factor.given(value_statements(long))
     shapes = {name: np.atleast_1d(arrays[name]).shape[-2 if name == "table" else -1 :] for name in lists - long.keys()}
-    columns: dict[str, Any] = {}
-    for name, array in arrays.items():
-        entries = _entries(name, shapes[name]) if name in shapes else []
-        columns |= {label: array[..., *index] if array.ndim else array for label, index in entries} or {name: array}
-    try:
-        shape = np.broadcast_shapes(*{column.shape for column in columns.values()})
-    except ValueError:
-        raise InputError(
-            f"the shapes do not broadcast: {', '.join(f'{n} {a.shape}' for n, a in arrays.items())}"
-        ) from None
-    flat = [np.broadcast_to(c, shape).reshape(-1) if c.ndim else c for c in columns.values()]
+    columns, shape = _columns(arrays, shapes)
     form = _form(factor, tuple(columns), shapes)
-    logs, errors = form.rows(flat, math.prod(shape)), {}
+    logs, errors = form.rows(list(columns.values()), math.prod(shape)), {}
     for index in np.flatnonzero(np.isnan(logs)).tolist():
-        row: dict[str, Any] = {name: float(c[index] if c.ndim else c) for name, c in zip(columns, flat, strict=True)}
-        row |= {name: _nested(name, shape, row.pop) for name, shape in shapes.items()}
+        row: dict[str, Any] = {name: float(c[index] if c.ndim else c) for name, c in columns.items()}
+        row |= {name: _nested(name, own, row.pop) for name, own in shapes.items()}
         try:
             logs[index] = float(factor.evaluate(row, digits=12).log_value)
         except SymbayesError as error:
             errors[index] = error
             if not keep_going:
                 break
-    return Rows(logs.reshape(shape), errors, form.quick.scalar if form.quick and not lists else None)
+    shortcut = None if shape or long else _shortcut(form.one_row, values)
+    return Rows(logs.reshape(shape), errors, shortcut)
+
+
+def _lists(setting: Setting, arrays: Mapping[str, Any]) -> set[str]:
+    """The names whose arrays hold a list in each row."""
+    lists = setting.reader.lists & arrays.keys()
+    for x, laws in setting.likelihood.laws.items():
+        for name in {s.name for law in laws for s in law.free_symbols} & arrays.keys() - lists:
+            if x.name in lists and arrays[name].ndim and arrays[name].shape == arrays[x.name].shape:
+                raise InputError(
+                    f"{name} could be one value for each {x}, or one for each row. For the first, write "
+                    f"{name}[1..n] in the model."
+                )
+    return lists
+
+
+def _columns(arrays: Mapping[str, Any], shapes: Shapes) -> tuple[dict[str, Any], tuple[int, ...]]:
+    """A flat column, or a single float, for each number and each entry of a list; and the shape of the result."""
+    columns = {}
+    for name, array in arrays.items():
+        if name in shapes:
+            columns |= {label: array[..., *at] if array.ndim else array for label, at in _entries(name, shapes[name])}
+        else:
+            columns[name] = array
+    try:
+        shape = np.broadcast_shapes(*{column.shape for column in columns.values()})
+    except ValueError:
+        found = ", ".join(f"{name} {array.shape}" for name, array in arrays.items())
+        raise InputError(f"the shapes do not broadcast: {found}") from None
+    return {name: np.broadcast_to(c, shape).reshape(-1) if c.ndim else c for name, c in columns.items()}, shape
+
+
+def _shortcut(one_row: Shortcut, example: Mapping[str, Any]) -> Shortcut:
+    if all(map(np.isscalar, example.values())):
+        return one_row
+    shapes = list(map(np.shape, example.values()))
+
+    def with_lists(values: Collection[Any]) -> float:
+        arrays = [np.asarray(value, dtype=float) for value in values]
+        if [array.shape for array in arrays] != shapes:
+            return math.nan
+        return one_row([entry for array in arrays for entry in array.ravel().tolist()])
+
+    return with_lists
 
 
 @cache
@@ -90,16 +118,20 @@ def _nested(name: str, shape: tuple[int, ...], entry: Callable[[str], Any], inde
 
 def _form(factor: "BayesFactor", names: tuple[str, ...], shapes: Shapes) -> FastForm:
     if names not in factor.fast_forms:
-        spec, comparison = factor.specification, factor.comparison
-        own = {name: symbol(name) for name in names if "[" not in name}
-        own |= {name: _nested(name, shape, symbol) for name, shape in shapes.items()}
-        values = factor.values_of({name: s for name, s in {**spec.defaults, **spec.at}.items() if name not in own})
-        used = {
-            s.name for value in values.values() for s in getattr(value, "free_symbols", ())
-        } - comparison.known_names
-        lengths = {n.name for n in comparison.setting.likelihood.lengths.values() if n.is_Symbol}
-        values = comparison.checked(values | {name: value for name, value in own.items() if name not in used | lengths})
-        if missing := [name for name in comparison.missing(values) if name not in own]:
-            raise InputError(f"a number needs a value for {', '.join(missing)}")
-        factor.fast_forms[names] = FastForm(comparison, names, values)
+        factor.fast_forms[names] = FastForm(factor.comparison, names, _in_arguments(factor, names, shapes))
     return factor.fast_forms[names]
+
+
+def _in_arguments(factor: "BayesFactor", names: tuple[str, ...], shapes: Shapes) -> dict[str, Any]:
+    """The value of each of the model's symbols, as a formula in the columns."""
+    spec, comparison = factor.specification, factor.comparison
+    own = {name: symbol(name) for name in names if "[" not in name}
+    own |= {name: _nested(name, shape, symbol) for name, shape in shapes.items()}
+    values = factor.values_of({name: s for name, s in {**spec.defaults, **spec.at}.items() if name not in own})
+    mentioned = {s.name for value in values.values() for s in getattr(value, "free_symbols", ())}
+    lengths = {n.name for n in comparison.setting.likelihood.lengths.values() if n.is_Symbol}
+    indirect = mentioned - comparison.known_names | lengths
+    values = comparison.checked(values | {name: value for name, value in own.items() if name not in indirect})
+    if missing := [name for name in comparison.missing(values) if name not in own]:
+        raise InputError(f"a number needs a value for {', '.join(missing)}")
+    return values

@@ -128,11 +128,8 @@ def _as_integrals(expr: Expr, variable: Expr) -> Expr:
             or (isinstance(node, voigt) and not node.args[1].has(variable))
         ):
             return node
-        values = dict(zip(known[0].arguments, node.args, strict=True))
-        if any(replace(c, values).is_number and not replace(c, values) > 0 for c in known[0].positive):
-            return node
-        inner = {i.args[1]: sympy.Dummy("t", real=True) for i in known[0].formula.atoms(Binder)}
-        return replace(known[0].formula.xreplace(inner), values)
+        formula, conditions = known[0].at(node.args)
+        return node if any(c.is_number and not c > 0 for c in conditions) else formula
 
     return replace(expr, {node: expand(node) for node in expr.atoms(Special) if node.has(variable)})
 

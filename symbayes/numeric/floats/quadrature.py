@@ -1,76 +1,63 @@
-"""Integrals in floats, for many rows at once: the trapezoid rule on the whole line, with a check on its error.
+"""Integrals in floats, for many rows at once, with a check on their error. Results are logarithms.
 
-For an analytic integrand the rule's error is its Fourier transform at the sampling frequency, which is
-about the square of that at half the frequency. So we measure the transform near there, and give NaN
-unless it is small. Integrands and results are logarithms.
+For an analytic integrand, the trapezoid rule's error is its Fourier transform at the sampling frequency, which
+is about the square of that at half the frequency. So we measure the transform near there, and give NaN unless
+it is small. Gauss-Legendre is checked in the same way, by Legendre coefficients of high degree.
 """
 
 import math
 from collections.abc import Callable
-from functools import lru_cache
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
-import sympy
-from sympy import Expr, Symbol, exp
+from scipy import special
 
 from symbayes.limits import checkpoint
-from symbayes.symbolic.functions import Binder
-from symbayes.symbolic.values import rebuilt, replace
 
 Integrand = Callable[..., Any]
-_FREQUENCY = 0.9 * math.pi
-_ON_GRID = 3e-6  # the largest transform that passes there
+_NEAR_HALF = 0.9  # of half the sampling frequency; at that frequency itself, a transform can cancel its own alias
 _BLOCK = 15_000  # values computed at once, which then stay in the processor's cache
 _MOST_TERMS = 100_000
-
-
-@lru_cache(maxsize=64)
-def _checks(count: int) -> Any:
-    """Columns that give the sum, its transform's two parts, and its two end terms."""
-    j = np.arange(count)
-    return np.stack([j * 0 + 1.0, np.cos(_FREQUENCY * j), np.sin(_FREQUENCY * j), (j == 0) + (j == count - 1)], axis=1)
-
-
-# A scale mixture is cut off below by exp(-1/(2g)) and falls like a power above, so one grid serves most.
-_V = np.arange(-16, 42) * 0.27
-GRID = _V + np.exp((_V - 6) / 1.7)
-_WEIGHTS = _checks(len(_V)) * (0.27 * (1 + np.exp((_V - 6) / 1.7) / 1.7))[:, None]
 _COARSE = np.sinh(np.arange(-16, 17) / 2.2)
 _ZOOM = np.linspace(0, 1, 9)
 
 
-def on_the_line(node: Binder, u: Symbol) -> tuple[Expr, bool]:
-    """The integrand for -oo < u < oo, and whether it is a scale mixture that suits the fixed grid."""
-    body, x, low, high = node.args
-    if low.is_infinite and high.is_infinite:
-        return replace(body, {x: u}), False
-    if low.is_infinite or high.is_infinite:
-        exponents = (
-            term for f in sympy.Mul.make_args(body) if isinstance(f, exp) for term in sympy.Add.make_args(f.args[0])
-        )
-        scales = [
-            -2 * term * x
-            for term in exponents
-            if low == 0 and not (term * x).has(x) and term.could_extract_minus_sign()
-        ]
-        step = (scales[0] if scales else 1) * exp(u)
-        return replace(body, {x: high - step if low.is_infinite else low + step}) * step, bool(scales)
-    near, far = 1 / (1 + exp(u)), 1 / (1 + exp(-u))
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """The columns of `weights` give the integral, two measures of its error, and the terms at the two ends."""
 
-    def put(expr: Expr) -> Expr:
-        """A line is a mean of its values at the ends, which keeps its accuracy where it vanishes."""
-        if not expr.has(x):
-            return expr
-        if expr.is_polynomial(x) and not expr.diff(x).has(x):
-            return replace(expr, {x: low}) * near + replace(expr, {x: high}) * far
-        return (
-            expr.func(*map(put, expr.args))
-            if isinstance(expr, Binder)
-            else rebuilt(expr, [put(arg) for arg in expr.args])
-        )
+    nodes: Any
+    weights: Any
+    tolerance: float  # for those measures, relative to the integral
 
-    return put(body) * (high - low) * near * far, False
+    def weighted(self, factor: Any) -> "Grid":
+        return replace(self, weights=self.weights * factor[:, None])
+
+
+@lru_cache(maxsize=64)
+def _trapezoid_weights(count: int) -> Any:
+    j = np.arange(count)
+    phase = _NEAR_HALF * math.pi * j
+    return np.stack([np.ones(count), np.cos(phase), np.sin(phase), (j == 0) | (j == count - 1)], axis=1)
+
+
+@cache
+def scale_mixture_grid(count: int) -> Grid:
+    """In u = log g, a scale mixture is cut off below by exp(-1/(2g)) and falls steadily above."""
+    v, step = np.linspace(-4.32, 11.07, count, retstep=True)
+    stretch = np.exp((v - 6) / 1.7)
+    return Grid(v + stretch, _trapezoid_weights(count), 3e-6).weighted(step * (1 + stretch / 1.7))
+
+
+@cache
+def interval_grid(count: int) -> Grid:
+    """On (-1, 1). With a singular end the error is only some fifty times below the coefficients, hence the tolerance."""
+    nodes, weights = special.roots_legendre(count)
+    degree = int(_NEAR_HALF * count)
+    high = np.polynomial.legendre.legvander(nodes, degree + 1)[:, -2:] * (2 * degree + 1)
+    return Grid(nodes, np.column_stack([np.ones(count), high, np.zeros(count)]), 2e-8).weighted(weights)
 
 
 def _by_rows(method: Callable[..., Any], nodes: int, *parameters: Any) -> Any:
@@ -81,29 +68,30 @@ def _by_rows(method: Callable[..., Any], nodes: int, *parameters: Any) -> Any:
     with np.errstate(all="ignore"):
         for start in range(0, result.shape[1], step):
             checkpoint()
-            result[0, start : start + step], result[1, start : start + step] = method(
-                *(c[start : start + step] if np.ndim(c) else c for c in columns)
-            )
+            rows = slice(start, start + step)
+            result[0, rows], result[1, rows] = method(*(c[rows] if np.ndim(c) else c for c in columns))
     return result.reshape((2, *shape))
 
 
 def _passes(sums: Any, tolerance: float) -> Any:
     total, cosine, sine, ends = sums
-    return (abs(cosine) + abs(sine) < tolerance * total) & (ends < 1e-11 * total) & (total > 1e-280) & (total < 1e300)
+    return (abs(cosine) + abs(sine) < tolerance * total) & (ends < 1e-11 * total) & (total > 1e-200) & (total < 1e300)
 
 
 @np.errstate(all="ignore")
-def log_on_grid_once(integrand: Integrand, *parameters: float) -> float:
-    sums = np.exp(integrand(GRID, *parameters)).dot(_WEIGHTS).tolist()
-    return math.log(sums[0]) if _passes(sums, _ON_GRID) else math.nan
+def log_on_grid_once(integrand: Integrand, grid: Grid, *parameters: float) -> float:
+    sums = integrand(grid.nodes, *parameters).dot(grid.weights).tolist()
+    return math.log(sums[0]) if _passes(sums, grid.tolerance) else math.nan
 
 
-def log_on_grid(integrand: Integrand, *parameters: Any) -> Any:
+def log_on_grid(integrand: Integrand, grid: Grid, *parameters: Any) -> Any:
+    """Here alone, `integrand` gives values. Elsewhere it gives their logarithms."""
+
     def block(*columns: Any) -> Any:
-        sums = (np.exp(integrand(GRID, *columns)) @ _WEIGHTS).T
-        return np.where(_passes(sums, _ON_GRID), np.log(sums[0]), np.nan), 0
+        sums = (integrand(grid.nodes, *columns) @ grid.weights).T
+        return np.where(_passes(sums, grid.tolerance), np.log(sums[0]), np.nan), 0
 
-    return _by_rows(block, len(GRID), *parameters)[0]
+    return _by_rows(block, len(grid.nodes), *parameters)[0]
 
 
 def _mean(errors: Any, weights: Any) -> Any:
@@ -111,6 +99,8 @@ def _mean(errors: Any, weights: Any) -> Any:
 
 
 def log_integral(integrand: Integrand, rounding: Integrand | None, *parameters: Any) -> Any:
+    """Over the whole line, on ever finer grids that spread out from each row's peak."""
+
     def block(*columns: Any) -> Any:
         count = max((len(c) for c in columns if np.ndim(c)), default=1)
         peak, width = _peaks(lambda u: integrand(u, *columns), count)
@@ -122,7 +112,7 @@ def log_integral(integrand: Integrand, rounding: Integrand | None, *parameters: 
             here = [c[rows] if np.ndim(c) else c for c in columns]
             logs = _without_far_failures(integrand(u, *here) + np.log(np.cosh(v)))
             top = logs.max(axis=1, keepdims=True)
-            sums = (np.exp(logs - top) @ _checks(len(v))).T
+            sums = (np.exp(logs - top) @ _trapezoid_weights(len(v))).T
             good = _passes(sums, 1e-8 if step > 1 / 100 else 1e-10)
             result[rows[good]] = (np.log(sums[0] * step * width[rows, 0]) + top[:, 0])[good]
             if rounding is not None and good.any():
@@ -135,7 +125,7 @@ def log_integral(integrand: Integrand, rounding: Integrand | None, *parameters: 
 
 
 def _without_far_failures(logs: Any) -> Any:
-    """Far out, floats overflow or underflow. That is harmless once the integrand has fallen to nothing and stayed there."""
+    """Far out, floats overflow or underflow. That is harmless once the integrand has fallen to nothing."""
     failed = ~(logs < np.inf)
     if not failed.any():
         return logs
@@ -164,9 +154,8 @@ def log_series(term: Integrand, rounding: Integrand | None, first: Any, last: An
         logs = np.atleast_2d(np.where(j <= last, term(np.minimum(j, last), *columns), -np.inf))
         top = logs.max(axis=1)
         terms = np.exp(logs - top[:, None])
-        return np.log(terms.sum(axis=1)) + top, 0 if rounding is None else _mean(
-            rounding(np.minimum(j, last), *columns), terms
-        )
+        noise = 0 if rounding is None else _mean(rounding(np.minimum(j, last), *columns), terms)
+        return np.log(terms.sum(axis=1)) + top, noise
 
     longest = np.max(last - first) + 1
     return _by_rows(block, int(longest), first, last, *parameters) if 1 <= longest <= _MOST_TERMS else (math.nan, 0)

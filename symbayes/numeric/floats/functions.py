@@ -1,6 +1,6 @@
 """The functions that generated code calls, for scalars, arrays and extended floats.
 
-Each gives the logarithm of a special function, or NaN where SciPy is not known to be accurate.
+A special function gives its value or, as `log_` and its name, the logarithm; NaN where SciPy may be inaccurate.
 """
 
 import math
@@ -13,10 +13,11 @@ import numpy as np
 from scipy import special
 from scipy.special import cython_special
 
-from symbayes.numeric import float_quadrature
+from symbayes.numeric.floats import quadrature
 
 EXTENDED_ROUNDING = float(np.finfo(np.longdouble).eps) / 2
 _SMALLEST = 1e-290
+_ROUNDER = 1.5 * 2**52  # adding it and taking it away rounds to a whole number, for scalars and arrays alike
 
 # How many roundings of error in the logarithm `v` come from the function itself, or from one in an argument.
 SENSITIVITY = {
@@ -36,12 +37,19 @@ SENSITIVITY = {
 
 
 def _checked(value: Any) -> Any:
-    return np.log(np.where(value > _SMALLEST, value, np.nan))
+    return np.where(value > _SMALLEST, value, np.nan)
 
 
-def _series_is_safe(a: Any, b: Any, c: Any, z: Any) -> Any:
-    """There SciPy sums the plain series, and its terms are positive."""
-    return (a > 0) & (b > 0) & (a + b <= c + 1) & (z >= 0) & (z <= 0.9)
+def _sums_plain_series(a: Any, b: Any, c: Any, z: Any) -> Any:
+    """Whether SciPy's 2F1 does, with positive terms. Above 0.9 it does unless c - a - b is small or whole."""
+    gap = c - a - b
+    reaches_one = (gap > 4 + a * b) & (abs(gap + _ROUNDER - _ROUNDER - gap) > 0.01)
+    half = (0.45 + 0.05 * reaches_one) * ((a > 0) & (b > 0) & (gap >= -1))
+    return abs(z - half) <= half
+
+
+def _hyp1f1(a: Any, b: Any, z: Any) -> Any:
+    return _checked(special.hyp1f1(a, b, np.where((a > 0) & (b > a) & (b < 1e4) & (abs(z) < 600), z, np.nan)))
 
 
 _V = np.arange(-52, 37) / 14
@@ -98,44 +106,44 @@ _ELEMENTARY: dict[str, Any] = {
 ARRAY: dict[str, Any] = _ELEMENTARY | {
     "ONE": 1.0,
     "PI": math.pi,
+    "power": lambda base, exponent: np.exp(exponent * np.log(base)),  # quicker than np.power on large arrays
     "log_gamma": _log_gamma,
     "log_beta": special.betaln,
     "log_phi": special.log_ndtr,
-    "log_tcdf": lambda df, x: _checked(special.stdtr(df, x)),
-    "log_betainc": lambda a, b, x: _checked(special.betainc(a, b, x)),
-    "log_gammap": lambda a, x: _checked(special.gammainc(a, x)),
-    "log_gammaq": lambda a, x: _checked(special.gammaincc(a, x)),
-    "log_hyp1f1": lambda a, b, z: _checked(
-        special.hyp1f1(a, b, np.where((a > 0) & (b > a) & (b < 1e4) & (abs(z) < 600), z, np.nan))
-    ),
-    "log_hyp2f1": lambda a, b, c, z: np.log(special.hyp2f1(a, b, c, np.where(_series_is_safe(a, b, c, z), z, np.nan))),
-    "log_besselk": lambda order, z: _checked(special.kve(order, z)) - z,
-    "log_voigt": lambda x, sd, scale: _checked(special.voigt_profile(x, sd, scale)),
+    "tcdf": lambda df, x: _checked(special.stdtr(df, x)),
+    "betainc": lambda a, b, x: _checked(special.betainc(a, b, x)),
+    "gammap": lambda a, x: _checked(special.gammainc(a, x)),
+    "gammaq": lambda a, x: _checked(special.gammaincc(a, x)),
+    "hyp1f1": _hyp1f1,
+    "hyp2f1": lambda a, b, c, z: special.hyp2f1(a, b, c, np.where(_sums_plain_series(a, b, c, z), z, np.nan)),
+    "voigt": lambda x, sd, scale: _checked(special.voigt_profile(x, sd, scale)),
+    "log_besselk": lambda order, z: np.log(_checked(special.kve(order, z))) - z,
     "log_nctratio": _log_nctratio,
-    "log_integral": float_quadrature.log_integral,
-    "log_on_grid": float_quadrature.log_on_grid,
-    "log_series": float_quadrature.log_series,
+    "log_integral": quadrature.log_integral,
+    "log_on_grid": quadrature.log_on_grid,
+    "log_series": quadrature.log_series,
 }
 ARRAY["arrays"] = SimpleNamespace(**ARRAY)
 
 
 def _scalar(function: Callable[..., float]) -> Callable[..., float]:
-    return lambda *args: math.log(value) if (value := function(*args)) > _SMALLEST else math.nan
+    return lambda *args: value if (value := function(*args)) > _SMALLEST else math.nan
 
 
 SCALAR: dict[str, Any] = ARRAY | {
     **{name: getattr(math, name) for name in ("exp", "log", "log1p", "sqrt", "fabs", "atan")},
     "where": lambda condition, yes, no: yes if condition else no,
+    "power": np.power,
     "least": min,
     "greatest": max,
     "log_gamma": lambda x: math.lgamma(x) if x > 0 else math.nan,
     "log_beta": cython_special.betaln,
     "log_phi": cython_special.log_ndtr,
-    "log_betainc": _scalar(cython_special.betainc),
-    "log_hyp2f1": lambda a, b, c, z: (
-        math.log(cython_special.hyp2f1(a, b, c, z)) if _series_is_safe(a, b, c, z) else math.nan
-    ),
-    "log_on_grid": float_quadrature.log_on_grid_once,
+    "tcdf": _scalar(cython_special.stdtr),
+    "betainc": _scalar(cython_special.betainc),
+    "voigt": _scalar(cython_special.voigt_profile),
+    "hyp2f1": lambda a, b, c, z: cython_special.hyp2f1(a, b, c, z) if _sums_plain_series(a, b, c, z) else math.nan,
+    "log_on_grid": quadrature.log_on_grid_once,
 }
 EXTENDED: dict[str, Any] = _ELEMENTARY | {
     "ONE": np.longdouble(1),

@@ -1,0 +1,164 @@
+"""Code for any formula: the elementary parts, special functions, integrals and sums."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import sympy
+from sympy import Expr, Mul, S, Symbol
+
+from symbayes.errors import Unsupported
+from symbayes.numeric.definitions import definitions
+from symbayes.numeric.floats.elementary import Elementary
+from symbayes.numeric.floats.functions import ARRAY, SENSITIVITY
+from symbayes.numeric.floats.integrands import on_a_grid, on_the_line
+from symbayes.numeric.floats.quadrature import Grid
+from symbayes.numeric.floats.source import Effort, Error, Term
+from symbayes.symbolic import functions as fn
+from symbayes.symbolic.values import replace
+
+_REWRITES: dict[Any, Callable[..., Expr]] = {
+    sympy.factorial: lambda n: fn.call(sympy.gamma, n + 1),
+    sympy.binomial: lambda n, k: 1 / ((n + 1) * fn.beta(k + 1, n - k + 1)),
+    sympy.erfc: lambda x: 2 * fn.Phi(-sympy.sqrt(2) * x),
+}
+_QUADRATURE_ERROR = 1e5  # in roundings
+
+
+class Formula(Elementary):
+    def _value(self, expr: Expr) -> Term:
+        if self._is_direct(expr):
+            code = self.call(_kind(expr), expr, *(self.value(arg).code for arg in expr.args))
+            return Term(code, self._sensitivity(expr, self.call("log", expr, code)))
+        return super()._value(expr)
+
+    def _logarithm(self, expr: Expr) -> Term:
+        if isinstance(expr, fn.Binder):
+            return self._binder(expr)
+        if expr.func in _REWRITES:
+            return self.logarithm(_REWRITES[expr.func](*expr.args))
+        if not expr.is_Function or self.is_moderate(expr) or isinstance(expr, sympy.exp | sympy.erf | fn.Held):
+            return super()._logarithm(expr)
+        if self._is_direct(expr):
+            return self.log_of_value(expr)
+        if self._by_definition(expr):
+            return self._defined(expr)
+        if f"log_{_kind(expr)}" not in ARRAY:
+            raise Unsupported(f"{_kind(expr)} has no fast form")
+        code = self.call(f"log_{_kind(expr)}", expr, *(self.value(arg).code for arg in expr.args))
+        return Term(code, self._sensitivity(expr, code))
+
+    # Special functions
+
+    def _is_direct(self, expr: Expr) -> bool:
+        """Whether SciPy gives the value itself, as opposed to its logarithm."""
+        return isinstance(expr, fn.Special) and _kind(expr) in ARRAY and not self._by_definition(expr)
+
+    def _by_definition(self, expr: Expr) -> bool:
+        kind = _kind(expr)
+        if kind not in definitions() or kind == "nctratio":  # ours is its defining integral already
+            return False
+        return kind not in SENSITIVITY or (self.module.effort == Effort.DEFINING_INTEGRALS and self.node is None)
+
+    def _sensitivity(self, expr: Expr, log: str) -> Error:
+        codes, errors = zip(*map(self.value, expr.args), strict=True)
+        return self.bound((self.error(SENSITIVITY[_kind(expr)].format(*codes, v=log)), self.bound(1, *errors)))
+
+    def _defined(self, expr: Expr) -> Term:
+        args = expr.args[1:5] if _kind(expr) == "hyp3f2_at_one" else expr.args
+        options = (definition.at(args) for definition in definitions()[_kind(expr)])
+        formula, conditions = max(options, key=lambda option: sum(map(self.module.nonnegative, option[1])))
+        code, error = self.logarithm(formula)
+        valid = " & ".join(f"({self.value(condition).code} > 0)" for condition in conditions)
+        return Term(self.call("where", expr, valid, code, "nan"), error)
+
+    # Integrals and sums
+
+    def _binder(self, expr: fn.Binder) -> Term:
+        has_kinks = expr.args[0].has(sympy.Abs, sympy.Min, sympy.Max, fn.indicator)
+        if has_kinks or not isinstance(expr, fn.Integral | fn.Sum):
+            raise Unsupported("floats have no safe method for this")
+        node, grid, effort = sympy.Dummy("u", real=True), None, self.module.effort
+        if isinstance(expr, fn.Sum):
+            body = replace(expr.args[0], {expr.args[1]: node})
+        elif effort < Effort.ADAPTIVE and (suited := on_a_grid(expr, node, fine=effort == Effort.FINE_GRIDS)):
+            body, grid = suited
+        else:
+            body = on_the_line(expr, node)
+        outside, body = body.as_independent(node, as_Add=False)
+        inside = self._on_grid(expr, body, node, grid) if grid else self._adaptive(expr, body, node)
+        factor = self.logarithm(outside)
+        error = self.bound(factor.error, inside.error, self.size(inside.code), _QUADRATURE_ERROR)
+        return Term(self.emit(f"{inside.code} + {factor.code}"), error)
+
+    def _inner(self, body: Expr, node: Symbol, tracked: bool, grid: Any = None) -> "Formula":
+        parameters = sorted(body.free_symbols - {node}, key=sympy.default_sort_key)
+        inner = Formula(self.module, [node, *parameters], tracked, node, grid)
+        inner.nested = self.node is not None
+        return inner
+
+    def _parameters(self, inner: "Formula") -> list[str]:
+        return [self.value(x).code for x in inner.arguments if x != inner.node]
+
+    def _adaptive(self, expr: fn.Binder, body: Expr, node: Symbol) -> Term:
+        inner = self._inner(body, node, tracked=False)
+        integrand, rounding = inner.define(inner.logarithm(body).code), "None"
+        if self.tracked:
+            inner = self._inner(body, node, tracked=True)
+            rounding = inner.define(inner.logarithm(body).error)
+        if isinstance(expr, fn.Sum):
+            ends = (self.value(end).code for end in expr.args[2:4])
+            found = self.call("log_series", expr, integrand, rounding, *ends, *self._parameters(inner))
+        else:
+            found = self.call("log_integral", expr, integrand, rounding, *self._parameters(inner))
+        return Term(self.emit(f"{found}[0]"), self.error(f"{found}[1]"))
+
+    def _on_grid(self, expr: fn.Binder, body: Expr, node: Symbol, grid: Grid) -> Term:
+        """Logarithms are slow, so only the factors that need one go through it."""
+        inner = self._inner(body, node, False, grid.nodes)
+        tabled, factors = sympy.sift(Mul.make_args(body), inner.is_tabled, binary=True)
+        if tabled and np.all(abs(logs := inner.table(Mul(*tabled), logarithm=True)) < 100):
+            grid = grid.weighted(np.exp(logs))
+        else:
+            factors += tabled
+        plain, large = sympy.sift(factors, lambda f: inner.is_moderate(f) or inner._is_direct(f), binary=True)
+        code = inner._quick_product(large)
+        for factor in plain:
+            below = factor.is_Pow and factor.exp < 0
+            code += f"{'/' if below else '*'}{inner.value(1 / factor if below else factor).code}"
+        found = self.call("log_on_grid", expr, inner.define(code), self.module.array(grid), *self._parameters(inner))
+        # An integrand that passes on a fixed grid is smooth and wide, so its rounding at the centre is typical.
+        at_centre = Mul.make_args(replace(body, {node: S.Zero}))
+        return Term(found, self._quick_logarithm(at_centre).error if self.tracked else 0.0)
+
+    def _quick_product(self, factors: Sequence[Expr]) -> str:
+        if not factors:
+            return f"(1 + 0*{self.arguments[self.node]})"
+        if len(factors) == 1 and self._takes_plain_logarithm(power := factors[0]):
+            return self.call("power", power.exp, self.value(power.base).code, self.value(power.exp).code)
+        return self.call("exp", self.node, self._quick_logarithm(factors).code)
+
+    def _takes_plain_logarithm(self, factor: Expr) -> bool:
+        """The coarse grids do without log1p, which is slow, and whose accuracy only huge exponents need."""
+        return bool(factor.is_Pow and self.is_moderate(factor.base) and self.module.effort == Effort.COARSE_GRIDS)
+
+    def _quick_logarithm(self, factors: Sequence[Expr]) -> Term:
+        """Powers that share an exponent share a logarithm."""
+        logs, bases = [], defaultdict(list)
+        for factor in factors:
+            if self._takes_plain_logarithm(factor):
+                bases[factor.exp].append(factor.base)
+            else:
+                logs.append(self.logarithm(factor))
+        for exponent, alike in bases.items():
+            base = Mul(*alike)
+            logs.append(
+                self.scaled(self.logarithm(base) if self.is_tabled(base) else self.log_of_value(base), exponent)
+            )
+        return self.added(logs)
+
+
+def _kind(function: Expr) -> str:
+    at_one = isinstance(function, fn.hyp3f2) and function.args[0] == function.args[5] == 1
+    return "hyp3f2_at_one" if at_one else type(function).__name__.lower()
