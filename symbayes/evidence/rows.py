@@ -70,7 +70,7 @@ def _lists(setting: Setting, arrays: Mapping[str, Any]) -> set[str]:
 
 def _columns(arrays: Mapping[str, Any], shapes: Shapes) -> tuple[dict[str, Any], tuple[int, ...]]:
     """A flat column, or a single float, for each number and each entry of a list; and the shape of the result."""
-    columns = {}
+    columns: dict[str, Any] = {}
     for name, array in arrays.items():
         if name in shapes:
             columns |= {label: array[..., *at] if array.ndim else array for label, at in _entries(name, shapes[name])}

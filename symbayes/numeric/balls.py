@@ -16,7 +16,7 @@ from symbayes.numeric.pieces import unshadowed
 from symbayes.numeric.program import Arithmetic, Env, Runner, compiled
 from symbayes.numeric.quadrature import integrate
 from symbayes.numeric.search import Peak, supremum
-from symbayes.numeric.series import MOST_TERMS, beta_series, cylinder, dominated_series
+from symbayes.numeric.series import MOST_TERMS, cylinder, dominated_series, lower_beta, noncentral_ratio
 from symbayes.symbolic.functions import Binder
 from symbayes.symbolic.logic import ANY, NEGATIVE, POSITIVE, ZERO, within
 
@@ -68,6 +68,16 @@ class Balls(Arithmetic):
                 return arb(0, (base.abs_upper() ** whole).upper())
         return arb(base) ** exponent
 
+    def with_constant(self, kind: str, constant: Any, rest: Runner) -> Runner:
+        """Arb would turn a fraction into a ball at each use, so that is done once, with precision to spare."""
+        if not isinstance(constant, fmpq):
+            return super().with_constant(kind, constant, rest)
+        with ctx.workprec(2 * ctx.prec):
+            ball = arb(constant)
+        if kind == "add":
+            return lambda env: (x := rest(env)) + (ball if type(x) is arb else constant)
+        return lambda env: (x := rest(env)) * (ball if type(x) is arb else constant)
+
     def power_runner(self, base: Runner, exponent: Any) -> Runner:
         """Roots are far cheaper than general powers, and integrands are full of them."""
         if isinstance(exponent, fmpq) and exponent.q == 2 and abs(exponent) < 9:
@@ -117,23 +127,18 @@ class Balls(Arithmetic):
             return 1 - self._lower_beta(b, a, 1 - x)
         return self._lower_beta(a, b, x)
 
-    def _lower_beta(self, *args: Any) -> arb:
-        a, b, x = args
-        if a < 300 and b < 300:
-            wanted = ctx.prec
-            with ctx.extraprec(40):
-                ball = arb(x)
-                if (value := ball.mid().beta_lower(a, b, 1)).rel_accuracy_bits() > wanted:
-                    density = ball ** (a - 1) * (1 - ball) ** (b - 1) / self.do_beta(a, b)
-                    return value + arb(0, (density * ball.rad()).abs_upper())
-        depth = float(arb(a * (1 - x)).mid())  # about how far out in the tail x is, when b is small
-        with ctx.extraprec(32):
-            value = beta_series(a, b, x) if x < fmpq(9, 10) or b > 30 or depth > 500 else None
-        if value is None and b <= 30 and depth <= 500:
-            with ctx.extraprec(int(2 * depth) + 64):
-                other = beta_series(b, a, 1 - x)
-                value = None if other is None else 1 - other
-        return self._special("betainc", lambda *_: arb.nan(), *args) if value is None else value
+    def _lower_beta(self, a: Any, b: Any, x: Any) -> arb:
+        """betainc below the mean. Series would magnify the radius of x, so the density carries that."""
+        wanted = ctx.prec
+        with ctx.extraprec(40):
+            ball = arb(x)
+            reach = (ball ** (a - 1) * (1 - ball) ** (b - 1) / self.do_beta(a, b) * ball.rad()).abs_upper()
+            value = arb.nan()
+            if a + b < (30 if x < fmpq(9, 10) and wanted < 500 else 600):
+                value = ball.mid().beta_lower(a, b, 1)
+        if value.rel_accuracy_bits() <= wanted:
+            value = lower_beta(a, b, ball.mid())
+        return self._special("betainc", None, a, b, x) if value is None else value + arb(0, reach)
 
     def do_tcdf(self, df: Any, x: Any) -> Any:
         if not (x < 0 or x > 0):  # the density is below 1/2
@@ -165,7 +170,7 @@ class Balls(Arithmetic):
     def do_hyp3f2(self, *args: Any) -> arb:
         above, below, z = args[:3], args[3:5], args[5]
         if z == 1 and args[0] == 1:
-            return self._special("hyp3f2_at_one", lambda *_: arb.nan(), *args[1:5])
+            return self._special("hyp3f2_at_one", None, *args[1:5])
         return self._special("hyp3f2", lambda *_: arb(z).hypgeom([*map(arb, above)], [*map(arb, below)]), *args)
 
     def do_hyperu(self, *args: Any) -> arb:
@@ -185,20 +190,26 @@ class Balls(Arithmetic):
         return self._special("voigt", faddeeva, x, sd, scale) if sd > 0 and scale >= 0 else arb.nan()
 
     def do_nctratio(self, t: Any, df: Any, shift: Any) -> Any:
-        def cylinders(t: arb, df: arb, shift: arb) -> arb:
-            x = shift * t / (df + t * t).sqrt()
-            return (-shift * shift / 2).exp() * cylinder(-df - 1, -x) / cylinder(-df - 1, arb(0))
+        if shift == 0:
+            return fmpq(1)
+        shift = arb(shift)
+        value = arb.nan()
+        if (terms := abs(shift * t)) < _LARGE:  # about that many, and they may cancel
+            with ctx.extraprec(3 * int(float(terms)) + 40):
+                value = noncentral_ratio(arb(t), arb(df), shift.mid())
+        if value.rel_accuracy_bits() < ctx.prec - 24:
+            return self._special("nctratio", noncentral_ratio, t, df, shift)
+        steepest = 2 * abs(shift) + arb(df + 1).sqrt()  # bounds the slope of the logarithm in the shift
+        return value * arb(0, (steepest * shift.rad()).abs_upper()).exp()
 
-        return fmpq(1) if shift == 0 else self._special("nctratio", cylinders, t, df, shift)
-
-    def _special(self, kind: str, direct: Callable[..., arb], *args: Any) -> arb:
-        """Arb's own algorithm where that is accurate, and otherwise the function's defining integral."""
+    def _special(self, kind: str, direct: Callable[..., arb] | None, *args: Any) -> arb:
+        """Arb's own algorithm, if it has one and that is accurate, and otherwise the function's defining integral."""
         balls = [arb(arg) for arg in args]
         if not all(ball.is_finite() for ball in balls):
             return arb.nan()
         wanted = min(ctx.prec, *(ball.rel_accuracy_bits() for ball in balls)) - 24
         value = arb.nan()
-        if all(abs(ball) < _LARGE for ball in balls[:-1]):
+        if direct and all(abs(ball) < _LARGE for ball in balls[:-1]):
             for extra in (16, ctx.prec + 100, 4 * ctx.prec + 1000):
                 with ctx.extraprec(extra):
                     value = direct(*map(arb, args))
@@ -209,7 +220,7 @@ class Balls(Arithmetic):
             if all(self.value(condition, env) > 0 for condition in definition.positive):
                 with suppress(Unsupported):
                     return Balls().value(definition.formula, env)
-        return value if value.is_finite() else direct(*balls)
+        return direct(*balls) if direct and not value.is_finite() else value
 
     def do_sum(self, node: Binder, env: Env) -> Any:
         body, index, low, high = node.args

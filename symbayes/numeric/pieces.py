@@ -19,6 +19,19 @@ _lognormal = sympy.Function("lognormal")  # exp(a log(w)^2), which falls faster 
 
 
 @dataclass(frozen=True)
+class Form:
+    """An integrand as exp(exponent) * rest in `variable`, which is W or U; and for points, as `plain` in W.
+
+    Whatever has a large power is in the exponent, where Taylor's theorem can bound it.
+    """
+
+    variable: Expr
+    exponent: Op
+    rest: Op
+    plain: Op
+
+
+@dataclass(frozen=True)
 class Piece:
     """`body`, a function of W, on (0, end]. `place` is the original variable."""
 
@@ -59,25 +72,36 @@ class Piece:
         return compiled(self.body)
 
     @cached_property
-    def in_logarithm(self) -> tuple[Op, Op]:
-        """The body as exp(first) * second, in U. Whatever has a large exponent is in the first."""
-        exponent, rest = [], []
-        for factor in sympy.Mul.make_args(self.body):
-            base, power = factor.as_base_exp()
-            if not factor.has(W):
-                rest.append(factor)
-            elif base == W or isinstance(factor, exp):
-                exponent.append(power * U if base == W else power)
-            elif _elementary(factor) and not (power.is_Integer and abs(power) < 5):
-                squared = power.is_even  # the base itself may be negative
-                exponent.append(
-                    power / 2 * sympy.log(base**2, evaluate=False)
-                    if squared
-                    else power * sympy.log(base, evaluate=False)
-                )
-            else:
-                rest.append(factor)
-        return compiled(_in_u(sympy.Add(*exponent))), compiled(_in_u(sympy.Mul(*rest)))
+    def in_logarithm(self) -> Form:
+        exponent, rest = _exponent_and_rest(self.body)
+        return Form(U, compiled(_in_u(exponent)), compiled(_in_u(rest)), self.plain)
+
+    @cached_property
+    def direct(self) -> Form | None:
+        """The integrand in W itself, unless a power of W keeps it from being analytic at zero."""
+        body = self.body / W
+        if any(node.base == W and not (node.exp.is_Integer and node.exp > 0) for node in body.atoms(sympy.Pow)):
+            return None
+        factor = W ** _order(body)
+        exponent, rest = _exponent_and_rest(body / factor)
+        return Form(W, compiled(exponent), compiled(rest * factor), compiled(body))
+
+
+def _exponent_and_rest(body: Expr) -> tuple[Expr, Expr]:
+    exponent, rest = [], []
+    for factor in sympy.Mul.make_args(body):
+        base, power = factor.as_base_exp()
+        if not factor.has(W):
+            rest.append(factor)
+        elif base == W or isinstance(factor, exp):
+            exponent.append(power * U if base == W else power)
+        elif not _elementary(factor) or (power.is_Integer and abs(power) < 5):
+            rest.append(factor)
+        elif power.is_even:  # the base itself may be negative
+            exponent.append(power / 2 * sympy.log(base**2, evaluate=False))
+        else:
+            exponent.append(power * sympy.log(base, evaluate=False))
+    return sympy.Add(*exponent), sympy.Mul(*rest)
 
 
 @lru_cache(maxsize=256)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from operator import itemgetter
 from typing import Any
 
 import sympy
@@ -90,13 +91,13 @@ class Arithmetic:
             value = self.lift(op.data)
             return lambda _: value
         if op.kind == "symbol":
-            return lambda env: env[op.data]
+            return itemgetter(op.data)
         if isinstance(op.data, Binder):
             binder = self.method(op.kind)
             return lambda env: binder(op.data, {**op.known, **env})
-        parts = [self.runner(arg) for arg in op.args]
         if op.kind in ("add", "mul"):
-            return _chained(op.kind, parts)
+            return self._chain(op)
+        parts = [self.runner(arg) for arg in op.args]
         if op.kind == "gated":  # behind a closed gate, the rest need have no value
             return lambda env: gate if (gate := parts[0](env)) == 0 else gate * parts[1](env)
         if op.kind == "either":
@@ -108,6 +109,16 @@ class Arithmetic:
         if op.kind == "pow" and op.args[1].kind == "constant":
             return self.power_runner(parts[0], op.args[1].data)
         return lambda env: method(*[part(env) for part in parts])
+
+    def _chain(self, op: Op) -> Runner:
+        first, *others = op.args
+        if first.kind != "constant" or not others:
+            return _chained(op.kind, list(map(self.runner, op.args)))
+        return self.with_constant(op.kind, first.data, _chained(op.kind, list(map(self.runner, others))))
+
+    def with_constant(self, kind: str, constant: Any, rest: Runner) -> Runner:
+        value = self.lift(constant)
+        return (lambda env: rest(env) + value) if kind == "add" else (lambda env: rest(env) * value)
 
     def method(self, kind: str) -> Callable[..., Any]:
         method = getattr(self, f"do_{kind}", None)

@@ -72,10 +72,13 @@ class Range:
     def __mul__(self, other: Any) -> "Range":
         if not isinstance(other, Range):
             return NotImplemented
-        if self.low >= 0 and other.low >= 0:
-            return Range(_times(self.low, other.low), _times(self.high, other.high), self.order + other.order)
+        order = self.order + other.order
+        for a, b in ((self, other), (other, self)):
+            if a.low >= _ZERO:
+                low = _times(a.low if b.low >= _ZERO else a.high, b.low)
+                return Range(low, _times(a.high if b.high >= _ZERO else a.low, b.high), order)
         corners = [_times(a, b) for a in (self.low, self.high) for b in (other.low, other.high)]
-        return Range(min(map(_down, corners)), max(map(_up, corners)), self.order + other.order)
+        return Range(min(map(_down, corners)), max(map(_up, corners)), order)
 
     def __neg__(self) -> "Range":
         return Range(-self.high, -self.low, self.order)

@@ -17,7 +17,27 @@ def cylinder(order: arb, z: arb) -> arb:
     return arb(2) ** (order / 2) * arb.pi().sqrt() * (even - odd)
 
 
-def beta_series(a: Any, b: Any, x: Any) -> arb | None:
+def noncentral_ratio(t: arb, df: arb, shift: arb) -> arb:
+    x = shift * t / (df + t * t).sqrt()
+    return (-shift * shift / 2).exp() * cylinder(-df - 1, -x) / cylinder(-df - 1, arb(0))
+
+
+def lower_beta(a: Any, b: Any, x: arb) -> arb | None:
+    """betainc below the mean, if one of three series is short there."""
+    depth = float(arb(a * (1 - x)).mid())  # about how far out in the tail x is, when b is small
+    with ctx.extraprec(40):
+        if x < 0.9 or b > 30:
+            value = _beta_series(a, b, x)
+        else:
+            value = _far_beta_tail(a, b, x) if depth > 0.7 * ctx.prec else None
+    if value is None and b <= 30 and depth <= max(500, ctx.prec):
+        with ctx.extraprec(int(2 * depth) + 64):
+            other = _beta_series(b, a, 1 - x)
+            return None if other is None else 1 - other
+    return value
+
+
+def _beta_series(a: Any, b: Any, x: Any) -> arb | None:
     """betainc by its series of positive terms, if that is short. Their ratios move steadily towards x."""
     a, b, x = arb(a), arb(b), arb(x)
     term, total, top, bottom, small = arb(1), arb(1), (a + b) * x, a + 1, arb(2) ** -ctx.prec
@@ -26,8 +46,30 @@ def beta_series(a: Any, b: Any, x: Any) -> arb | None:
         total, top, bottom = total + term, top + x, bottom + 1
         if n % 8 == 7 and term < total * small and (ratio := (top / bottom).max(x)) < 1:
             total += arb(0, (term / (1 - ratio)).upper())
-            return total * (a * x.log() + b * (-x).log1p() + (a + b).lgamma() - (a + 1).lgamma() - b.lgamma()).exp()
+            return total * _beta_front(a, b, x, 1 - x)
     return None
+
+
+def _far_beta_tail(a: Any, b: Any, x: Any) -> arb | None:
+    """betainc for large a and x near 1, by an asymptotic series, if that gets small enough.
+
+    It is a multiple of the integral of (1 - s)^(a-1) (1 + ys)^(b-1) over (0, 1), with y = x/(1 - x). From degree
+    b - 1 on, the binomial series of the second factor errs by less than its first omitted term.
+    """
+    rest = arb(1 - x)
+    a, b, y = arb(a), arb(b), x / rest
+    term, total, small = arb(1), arb(0), arb(2) ** -ctx.prec
+    for n in range(ctx.prec):
+        if b <= n + 1 and abs(term) < small:
+            return (total + arb(0, term.abs_upper())) * _beta_front(a, b, arb(x), rest) / rest
+        total += term
+        term *= (b - 1 - n) * y / (a + 1 + n)
+    return None
+
+
+def _beta_front(a: arb, b: arb, x: arb, rest: arb) -> arb:
+    """x^a (1 - x)^b / (a B(a, b)), where `rest` is 1 - x."""
+    return (a * x.log() + b * rest.log() + (a + b).lgamma() - (a + 1).lgamma() - b.lgamma()).exp()
 
 
 def dominated_series(a: arb, b: arb, c: arb, z: arb) -> arb:

@@ -43,3 +43,53 @@ def test_exact_values_and_ties():
 def test_a_value_of_one_claims_no_digit_of_its_logarithm():
     result = sb.Model("x ~ Normal(mu, 1)", "mu ~ Cauchy(0, 1)").bayes_factor("mu > 0").evaluate(x=0, digits=5)
     assert result.value == "1.0000" and float(result.log_value) == 0
+
+
+@pytest.mark.parametrize(("df", "x"), [(1000, -10), (5000, -14.5), (2e6, -43), (1e5, -3), (40, -60), (1e7, 12)])
+def test_far_tails_of_t_against_its_density(df, x):
+    with mp.workdps(50):
+        d, start = mp.mpf(df), abs(mp.mpf(x))
+        height = (1 + start**2 / d) ** (-(d + 1) / 2) / (mp.sqrt(d) * mp.beta(d / 2, 0.5))
+        shape = mp.quad(lambda t: ((d + start**2) / (d + (start + t) ** 2)) ** ((d + 1) / 2), [0, 0.1, 1, 10, mp.inf])
+        wanted = height * shape if x < 0 else 1 - height * shape
+        found = digits(Reader().expression(parse_one(f"tcdf({df}, {x})")), {}, 25).value
+        assert abs(mp.mpf(found) / wanted - 1) < 1e-24
+
+
+@pytest.mark.parametrize(("t", "df", "shift"), [(4, 50_000, "sqrt(500)"), (-6, 9000, "pi"), (2, 10**6, "-sqrt(90)")])
+def test_noncentral_t_with_many_degrees_of_freedom(t, df, shift):
+    with mp.workdps(50):
+        c, cuts = mp.mpf(sympy.N(shift, 50)), [1 + j / mp.sqrt(df) for j in range(-16, 17, 2)]
+
+        def density(c):
+            return mp.quad(
+                lambda s: mp.exp(df * (mp.log(s) + (1 - s * s) / 2) - (t * s - c) ** 2 / 2 + (t - c) ** 2 / 2), cuts
+            )
+
+        wanted = density(c) / density(0) * mp.exp((t * t - (t - c) ** 2) / 2)
+        found = digits(Reader().expression(parse_one(f"nctratio({t}, {df}, {shift})")), {}, 25).value
+        assert abs(mp.mpf(found) / wanted - 1) < 1e-24
+
+
+@pytest.mark.parametrize(
+    ("body", "function", "cuts"),
+    [
+        (
+            "exp(90*x)/(1 + exp(x))^150*exp(-x^2/2)",
+            lambda x: mp.exp(90 * x - x * x / 2) / (1 + mp.exp(x)) ** 150,
+            ["-oo", -1, 0, 0.5, 1, 2, "oo"],
+        ),
+        ("x^3*exp(-x^3)/(1 + x)", lambda x: x**3 * mp.exp(-(x**3)) / (1 + x), [0, 1, 2, 9]),
+        ("abs(x - 1/4)*exp(sin(x))", lambda x: abs(x - 0.25) * mp.exp(mp.sin(x)), [0, 0.25, 3]),
+        (
+            "1/(x + 1e-9)/(2 + cos(x))",
+            lambda x: 1 / (x + mp.mpf("1e-9")) / (2 + mp.cos(x)),
+            [0, 1e-9, 1e-7, 1e-5, 1e-3, 0.1, 1],
+        ),
+    ],
+)
+def test_integrals_against_mpmath(body, function, cuts):
+    found = digits(Reader().expression(parse_one(f"integral({body}, x, {cuts[0]}, {cuts[-1]})")), {}, 20)
+    with mp.workdps(90):
+        wanted = mp.quad(function, [mp.mpf(str(cut).replace("oo", "inf")) for cut in cuts])
+        assert found.certified and abs(mp.mpf(found.value) / wanted - 1) < 1e-19

@@ -33,8 +33,10 @@ def noncentral_t(kernel: Kernel, work: Work) -> Fit:
         central = (
             power(spread, -HALF) * power(1 + t**2 / df, (df + 1) / 2) * power(1 + t**2 / (df * spread), -(df + 1) / 2)
         )
-        if side:
-            return central * tcdf(df + 1, side * t * line[1] * sqrt(variance * (df + 1) / (df * spread + t**2)))
+        if side:  # the variance stands once in the argument, which keeps its enclosures tight
+            return central * tcdf(
+                df + 1, side * t * line[1] * sqrt(df + 1) / sqrt(df * line[1] ** 2 + (df + t**2) / variance)
+            )
         return central if mean == 0 else central * nctratio(t / sqrt(spread), df, line[1] * mean / sqrt(spread))
 
     if not bare.others and (found := bell(bare, work)):

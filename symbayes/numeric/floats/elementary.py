@@ -68,7 +68,7 @@ class Elementary(Writer):
             return True
         if isinstance(expr, sympy.exp):
             return self.grid is not None and expr.args[0] == self.node
-        return isinstance(expr, (Add, Mul, fn.Held, *_PLAIN)) and all(map(self.is_moderate, expr.args))
+        return expr.func in (Add, Mul, fn.Held, *_PLAIN) and all(map(self.is_moderate, expr.args))
 
     def _grouped(self, parts: Iterable[Expr], combine: Callable[..., Expr]) -> list[Expr]:
         """Those free of the node first, so that they combine as scalars, and those in the node alone as one."""
