@@ -1,11 +1,13 @@
 """Whole processes, from start to exit."""
 
+import compileall
 import subprocess
 import sys
 from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
 
+import symbayes
 from benchmarks.timing import Row, per_call
 
 COMMAND = str(Path(sys.executable).with_name("symbayes"))
@@ -16,6 +18,7 @@ def timed(*command: str) -> float:
 
 
 def rows() -> Iterator[Row]:
+    compileall.compile_dir(Path(symbayes.__file__).parent, quiet=1)  # as installing does, and did for the peers
     sympy = timed(sys.executable, "-c", "import sympy")
     pingouin = find_spec("pingouin") and timed(
         sys.executable, "-c", "import pingouin; print(pingouin.bayesfactor_ttest(2.5, 30))"

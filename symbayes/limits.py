@@ -1,5 +1,7 @@
-"""Limits on size and time. docs/limits.md states them for users."""
+"""Limits on size, time and memory. docs/guarantees.md states them for users."""
 
+import ctypes
+import math
 import signal
 import sys
 import threading
@@ -7,8 +9,9 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass
 
-from symbayes.errors import InputError, OutOfTime
+from symbayes.errors import InputError, OutOfTime, Unsupported
 
 MAX_TEXT = 5_000_000  # characters in one expression or study file
 MAX_BRACKETS = 200
@@ -17,63 +20,122 @@ MAX_NODES = 1_000_000  # of a claim, once its definitions are put in
 MAX_DIGITS = 10_000
 MAX_CONSTANT_DIGITS = 10_000_000
 EXACT_BITS = 200_000  # a larger rational is left unevaluated, for ball arithmetic
+MAX_MEMORY = 2 * 10**9  # bytes that one derivation or claim may add to the process
 DEFAULT_SECONDS = 60.0
 
 _STACK_FRAMES = 12 * MAX_DEPTH
-_deadline: ContextVar[float] = ContextVar("deadline", default=float("inf"))
+_TICK = 0.1  # seconds between looks at the clock and the memory
 
 
-class _Expired(BaseException):
+class _TimeIsUp(BaseException):
     """Not an Exception, so that no library's `except Exception` swallows it."""
 
 
+class _MemoryIsFull(BaseException):
+    pass
+
+
+@dataclass
+class _Budget:
+    end: float
+    memory: float
+    is_open: bool = True
+
+    def overrun(self) -> type[BaseException] | None:
+        if not self.is_open:
+            return None
+        if time.monotonic() >= self.end:
+            return _TimeIsUp
+        return _MemoryIsFull if _memory() > self.memory else None
+
+
+_budget: ContextVar[_Budget | None] = ContextVar("budget", default=None)
+
+
 def checkpoint() -> None:
-    """Stop here if time has run out. Threads and Windows have no alarm signal, so long loops call this."""
-    if time.monotonic() >= _deadline.get():
-        raise _Expired
+    pass
 
 
 def seconds_left() -> float:
-    return _deadline.get() - time.monotonic()
+    budget = _budget.get()
+    return budget.end - time.monotonic() if budget else math.inf
 
 
 @contextmanager
 def time_limit(seconds: float) -> Iterator[None]:
-    """Raise OutOfTime if the block takes longer than `seconds`. An enclosing limit still holds."""
+    """Interrupt the block if it takes longer than `seconds`, or too much memory. An enclosing limit still holds."""
     if not seconds > 0:
         raise InputError("the time limit must be a positive number of seconds")
-    end = time.monotonic() + seconds
-    if end >= _deadline.get():
+    outer = _budget.get()
+    if outer and seconds >= seconds_left():
         yield
         return
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _STACK_FRAMES))
-    token = _deadline.set(end)
+    ceiling = outer.memory if outer else _memory() + MAX_MEMORY
+    token = _budget.set(budget := _Budget(time.monotonic() + seconds, ceiling))
+    has_alarm = hasattr(signal, "setitimer") and threading.current_thread() is threading.main_thread()
     try:
-        with _alarm(seconds):
+        with (_alarm if has_alarm else _watchdog)(budget, min(seconds, _TICK)):
             yield
-    except _Expired:
+    except _TimeIsUp:
         raise OutOfTime(f"the time limit of {seconds:g} s ran out") from None
-    except (RecursionError, MemoryError):
-        raise InputError("the input is too large or too deeply nested to work with") from None
+    except (_MemoryIsFull, MemoryError):
+        if outer:
+            raise
+        raise Unsupported(f"it needs more than the limit of {MAX_MEMORY / 10**9:g} GB of memory") from None
+    except RecursionError:
+        raise InputError("the input is too deeply nested to work with") from None
     finally:
-        _deadline.reset(token)
+        budget.is_open = False
+        _budget.reset(token)
+
+
+def _memory() -> int:
+    import psutil  # `--help` does without
+
+    return int(psutil.Process().memory_info().rss)
 
 
 @contextmanager
-def _alarm(seconds: float) -> Iterator[None]:
-    if not hasattr(signal, "setitimer") or threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    started = time.monotonic()
-    handler = signal.signal(signal.SIGALRM, lambda *_: checkpoint())
-    pending, interval = signal.setitimer(signal.ITIMER_REAL, min(seconds, 1e8), 0.25)
+def _alarm(budget: _Budget, tick: float) -> Iterator[None]:
+    """A signal also interrupts long arithmetic and regular expressions, but only Unix's main thread has one."""
+
+    def look(*_: object) -> None:
+        if overrun := budget.overrun():
+            raise overrun
+
+    started, handler = time.monotonic(), signal.signal(signal.SIGALRM, look)
+    pending, interval = signal.setitimer(signal.ITIMER_REAL, tick, _TICK)
     try:
         yield
     finally:
+        budget.is_open = False
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, handler)
         if pending:
             signal.setitimer(signal.ITIMER_REAL, max(pending - (time.monotonic() - started), 1e-3), interval)
+
+
+@contextmanager
+def _watchdog(budget: _Budget, tick: float) -> Iterator[None]:
+    """A second thread, which raises the exception in this one."""
+    worker, done = ctypes.c_ulong(threading.get_ident()), threading.Event()
+    raise_in = ctypes.pythonapi.PyThreadState_SetAsyncExc
+
+    def watch() -> None:
+        wait = tick
+        while not done.wait(wait) and budget.is_open:
+            if overrun := budget.overrun():
+                raise_in(worker, ctypes.py_object(overrun))
+            wait = _TICK
+
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
+    try:
+        yield
+    finally:
+        done.set()
+        watcher.join()  # so that a last exception arrives here, and not in the caller's code
 
 
 def check_digits(digits: int) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-import typer
+import click
 
 from symbayes.api import Study
 from symbayes.cli.printing import echo, echo_json
@@ -26,7 +26,7 @@ def show_verdict(verdict: Verdict, latex: bool, json: bool) -> int:
     if json:
         echo_json(verdict.json())
     elif latex:
-        typer.echo(verdict.latex())
+        click.echo(verdict.latex())
     else:
         echo(verdict.blocks())
     return status([(verdict.verdict, "proved")])
@@ -56,7 +56,7 @@ def check_studies(paths: list[Path], steps: bool, json: bool, seconds: float) ->
                 )
                 echo([bullets([[head, *[say(math(verdict.claim))] * bool(details), *details]])])
         if not json:
-            typer.echo()
+            click.echo()
     code = status((verdict.verdict, verdict.expect) for _, verdict in results)
     if json:
         echo_json(
@@ -68,7 +68,7 @@ def check_studies(paths: list[Path], steps: bool, json: bool, seconds: float) ->
             }
         )
     else:
-        typer.echo(
+        click.echo(
             f"{verdicts.tally([v.verdict for _, v in results])}: "
             f"{'all as expected' if code == 0 else 'not all as expected'}."
         )
@@ -107,5 +107,5 @@ def write_report(file: Path, output: Path, part: str, seconds: float) -> int:
     check_target(output, part)
     checked = Study.load(file).check(seconds=seconds)
     checked.report(output, part)
-    typer.echo(f"Wrote {output}: {verdicts.tally([verdict.verdict for verdict in checked])}.")
+    click.echo(f"Wrote {output}: {verdicts.tally([verdict.verdict for verdict in checked])}.")
     return status((verdict.verdict, verdict.expect) for verdict in checked)

@@ -4,7 +4,7 @@ import json as json_module
 import tomllib
 from pathlib import Path
 
-import typer
+import click
 
 from symbayes.errors import InputError, suggestion
 from symbayes.study.files import replacing
@@ -16,7 +16,7 @@ def show_example(name: str | None, output: Path | None, json: bool) -> None:
     files = {path.stem: path for folder in (_PACKAGE.parent, _PACKAGE) for path in sorted(folder.glob("proofs/*.toml"))}
     if name is None:
         titles = {stem: tomllib.loads(path.read_text(encoding="utf-8"))["title"] for stem, path in files.items()}
-        typer.echo(
+        click.echo(
             json_module.dumps({"examples": titles}, indent=2)
             if json
             else "\n".join(f"{stem:22}{title}" for stem, title in titles.items())
@@ -32,4 +32,4 @@ def show_example(name: str | None, output: Path | None, json: bool) -> None:
         raise InputError(f"{target} exists already. Choose another name with -o.")
     with replacing(target) as draft:
         draft.write_bytes(files[stem].read_bytes())
-    typer.echo(json_module.dumps({"output": str(target)}) if json else f"Wrote {target}. Next: symbayes check {target}")
+    click.echo(json_module.dumps({"output": str(target)}) if json else f"Wrote {target}. Next: symbayes check {target}")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import typer
+import click
 
 from symbayes.cli.printing import echo, echo_json
 from symbayes.errors import InputError
@@ -50,12 +50,12 @@ def show(factor: BayesFactor, request: Request) -> None:
     if request.json:
         echo_json(_reply(factor, evaluation, request.steps))
     elif request.latex and not request.steps:
-        typer.echo(rf"\mathrm{{BF}}_{{10}} = {latex(case.formula, factor.is_negative)}")
+        click.echo(rf"\mathrm{{BF}}_{{10}} = {latex(case.formula, factor.is_negative)}")
     elif request.latex:
         from symbayes.report.document import Document
         from symbayes.report.tex import tex
 
-        typer.echo(
+        click.echo(
             tex(Document("", describe.factor_blocks(factor, evaluation, steps=True)), lambda _: "", fragment=True)
         )
     else:

@@ -6,15 +6,15 @@ import sys
 from collections.abc import Iterable
 from typing import Any
 
-import typer
+import click
 
 from symbayes.report.document import Block
 from symbayes.report.terminal import terminal
 
 
 def echo(blocks: Iterable[Block]) -> None:
-    typer.echo(terminal(blocks, min(shutil.get_terminal_size((100, 24)).columns, 110), colour=sys.stdout.isatty()))
+    click.echo(terminal(blocks, min(shutil.get_terminal_size((100, 24)).columns, 110), colour=sys.stdout.isatty()))
 
 
 def echo_json(reply: dict[str, Any]) -> None:
-    typer.echo(json.dumps(reply, indent=2))
+    click.echo(json.dumps(reply, indent=2))

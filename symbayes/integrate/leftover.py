@@ -1,7 +1,5 @@
 """Where no rule fits: check that the integral converges, let SymPy try, and otherwise keep the integral."""
 
-import signal
-import threading
 from contextlib import suppress
 from dataclasses import replace as changed
 
@@ -74,12 +72,11 @@ def _leading(expr: Expr) -> tuple[Expr, Expr]:
 def _from_sympy(kernel: Kernel, work: Work) -> Expr | None:
     """SymPy does well on small elementary integrands, and takes for ever on symbolic powers."""
     body = kernel.body
-    interruptible = hasattr(signal, "setitimer") and threading.current_thread() is threading.main_thread()
     symbolic_power = any(
         not count.is_Integer for count in [*kernel.others.values(), *(line.exponent for line in kernel.lines)]
     )
     hopeless = body.has(Special, sympy.core.function.AppliedUndef) or (kernel.rates is None or len(kernel.rates) > 2)
-    if not interruptible or symbolic_power or hopeless or size(body) > 25:
+    if symbolic_power or hopeless or size(body) > 25:
         return None
     known = {s: sympy.Dummy(s.name, positive=True) for s in body.free_symbols - {kernel.x} if work.facts.positive(s)}
     with suppress(Unsupported, NotImplementedError, sympy.PolynomialError), time_limit(_SYMPY_SECONDS):

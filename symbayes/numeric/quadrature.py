@@ -113,13 +113,11 @@ class _Stretch:
     def near_zero(self) -> Runner:
         return Ranges(self.points).runner(self.points.folded(self.piece.near_zero, self.env))
 
-    def over(self, low: arb | None, high: arb) -> tuple[_Integrand | None, arb, arb]:
+    def over(self, low: arb, high: arb) -> tuple[_Integrand, arb, arb]:
         """The form that suits a panel, and the panel's ends in its variable."""
-        if low is None:
-            return self.direct, arb(0), high.exp()
-        return (
-            (self.direct, low.exp(), high.exp()) if high - low < 1 and self.direct else (self.in_logarithm, low, high)
-        )
+        if high - low < 1 and self.direct:
+            return self.direct, low.exp(), high.exp()
+        return self.in_logarithm, low, high
 
     def size(self, low: arb | None, high: arb) -> arb:
         """An upper bound of the integral over a panel."""
@@ -204,8 +202,10 @@ def _middle(panel: _Panel) -> arb | None:
 
 
 def _summed(panel: _Panel, allowed: arb, tolerance: arb) -> arb | None:
-    integrand, low, high = panel.stretch.over(panel.low, panel.high)
-    return integrand and _gauss(integrand, low, high, arb(0) if panel.low is None else panel.size, allowed, tolerance)
+    if panel.low is not None:
+        return _gauss(*panel.stretch.over(panel.low, panel.high), panel.size, allowed, tolerance)
+    direct = panel.stretch.direct
+    return _gauss(direct, arb(0), panel.high.exp(), arb(0), allowed, tolerance) if direct else None
 
 
 def _gauss(integrand: _Integrand, low: arb, high: arb, size: arb, allowed: arb, tolerance: arb) -> arb | None:

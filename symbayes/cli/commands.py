@@ -1,0 +1,164 @@
+"""The commands. Each imports what it needs when it runs, so that help is instant, and returns its exit status."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import symbayes
+from symbayes.cli import options
+from symbayes.cli.options import PATH
+from symbayes.errors import InputError
+
+Texts = tuple[str, ...]  # an option that may be repeated
+
+
+class _InOrder(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+@click.group(
+    cls=_InOrder,
+    epilog="Exit status: 0 done; 1 a verdict is the opposite of the one expected; 2 bad input; "
+    "3 undecided or out of time.",
+)
+@click.version_option(symbayes.__version__, message="symbayes %(version)s", help="Show the version.")
+def commands() -> None:
+    """Derive Bayes factors in closed form, prove claims for all priors, and write the LaTeX."""
+
+
+@commands.command()
+@click.argument("likelihood")
+@options.together(options.hypotheses, options.prior, options.assume, options.at, options.request, options.seconds)
+def derive(
+    likelihood: str,
+    hypothesis: str | None,
+    against: str | None,
+    prior: Texts,
+    assume: Texts,
+    at: Texts,
+    seconds: float,
+    **wishes: Any,
+) -> None:
+    """Derive a Bayes factor as a formula, and as a number.
+
+    LIKELIHOOD is such as 'k ~ Binomial(n, theta)'. Without --against, H is compared with its complement.
+    """
+    from symbayes.cli.factors import Request, show
+
+    request = Request(**wishes)
+    if hypothesis is None:
+        raise InputError("say which hypothesis with --for, as in --for 'theta > 1/2'")
+    model = symbayes.Model(likelihood, prior, assume=assume, at=at)
+    show(model.bayes_factor(hypothesis, against, seconds=seconds), request)
+
+
+@commands.command()
+@click.argument("name", required=False)
+@click.option("--alternative", default="two-sided", metavar="two-sided|greater|less", help="The direction of H1.")
+@options.together(options.at, options.hypotheses, options.prior, options.request, options.seconds)
+def test(
+    name: str | None,
+    at: Texts,
+    alternative: str,
+    hypothesis: str | None,
+    against: str | None,
+    prior: Texts,
+    seconds: float,
+    **wishes: Any,
+) -> None:
+    """Run a standard test: t, correlation, ANOVA and more.
+
+    Leave NAME out to list them.
+    """
+    from symbayes.cli.factors import Request, list_tests, show
+
+    request = Request(**wishes)
+    if name is None:
+        list_tests(request.json)
+        return
+    factor = symbayes.standard.test(
+        name, at, alternative=alternative, prior=prior, hypothesis=hypothesis, against=against, seconds=seconds
+    )
+    show(factor, request)
+
+
+@commands.command(context_settings={"ignore_unknown_options": True})  # so that a claim may start with a minus sign
+@click.argument("claim")
+@click.option("--likelihood", metavar="L", help="Such as 'k ~ Binomial(n, theta)'.")
+@options.together(options.prior, options.assume, options.at, options.latex, options.json, options.seconds)
+def prove(
+    claim: str, likelihood: str | None, prior: Texts, assume: Texts, at: Texts, latex: bool, json: bool, seconds: float
+) -> int:
+    """Prove or refute a claim, for all that it leaves free.
+
+    CLAIM is such as 'posterior(theta > 0.6) <= posterior(theta > 0.5)'.
+    """
+    from symbayes.cli.claims import show_verdict
+
+    model = symbayes.Model(likelihood, prior, assume=assume, at=at)
+    return show_verdict(model.prove(claim, seconds=seconds), latex, json)
+
+
+@commands.command()
+@click.argument("paths", type=PATH, nargs=-1, required=True, metavar="FILE_OR_FOLDER...")
+@options.together(options.steps, options.json, options.seconds)
+def check(paths: tuple[Path, ...], steps: bool, json: bool, seconds: float) -> int:
+    """Check every claim in some study files."""
+    from symbayes.cli.claims import check_studies
+
+    return check_studies(list(paths), steps, json, seconds)
+
+
+@commands.command()
+@click.argument("file", type=PATH)
+@options.together(options.steps, options.json, options.seconds)
+def coherence(file: Path, steps: bool, json: bool, seconds: float) -> int:
+    """Find which priors make nested hypotheses incoherent.
+
+    FILE is a study that names the hypotheses.
+    """
+    from symbayes.cli.claims import show_coherence
+
+    return show_coherence(symbayes.Study.load(file).coherence(seconds=seconds), steps, json)
+
+
+@commands.command()
+@click.argument("manuscript", type=PATH)
+@options.together(options.output("STUDY.toml", "Write the findings as a study file."), options.json, options.seconds)
+def audit(manuscript: Path, output: Path | None, json: bool, seconds: float) -> int:
+    """Recompute the Bayes factors that a manuscript reports.
+
+    MANUSCRIPT is a .txt, .md, .tex, .docx or .pdf file.
+    """
+    from symbayes.cli.claims import audit_manuscript
+
+    return audit_manuscript(manuscript, output, json, seconds)
+
+
+@commands.command()
+@click.argument("file", type=PATH)
+@options.output("OUT.tex|.pdf|.html|.md", required=True)
+@click.option(
+    "--part",
+    type=click.Choice(["document", "fragment", "numbers"]),
+    default="document",
+    help="For .tex: a whole document, a fragment to \\input, or the macros for its numbers.",
+)
+@options.seconds
+def report(file: Path, output: Path, part: str, seconds: float) -> int:
+    """Write a study's claims, verdicts and proofs as a document."""
+    from symbayes.cli.claims import write_report
+
+    return write_report(file, output, part, seconds)
+
+
+@commands.command()
+@click.argument("name", required=False)
+@options.together(options.output(), options.json)
+def example(name: str | None, output: Path | None, json: bool) -> None:
+    """List the worked studies, or write one out to start from."""
+    from symbayes.cli.examples import show_example
+
+    show_example(name, output, json)

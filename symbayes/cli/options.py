@@ -1,0 +1,49 @@
+"""The options that several commands share."""
+
+from collections.abc import Callable
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+import click
+
+from symbayes.limits import DEFAULT_SECONDS
+
+PATH = click.Path(path_type=Path, readable=False)  # the readers give their own, more helpful, errors
+
+
+def together(*options: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda command: reduce(lambda inner, option: option(inner), reversed(options), command)
+
+
+def output(metavar: str = "FILE", help: str = "Where to write.", required: bool = False) -> Callable[..., Any]:
+    return click.option("--output", "-o", type=PATH, metavar=metavar, help=help, required=required)
+
+
+prior = click.option("--prior", metavar="P", multiple=True, help="The model's prior, such as 'theta ~ Beta(1, 1)'.")
+assume = click.option("--assume", metavar="A", multiple=True, help="Assumptions, such as 'a > b'.")
+at = click.option("--at", metavar="VALUES", multiple=True, help="Values, such as 'n = 40, k = 27'.")
+steps = click.option("--steps", is_flag=True, help="Show the derivation or the proof.")
+latex = click.option("--latex", is_flag=True, help="Print LaTeX.")
+json = click.option("--json", is_flag=True, help="Print one JSON object and nothing else.")
+seconds = click.option(
+    "--time-limit",
+    "--timeout",
+    "seconds",
+    default=DEFAULT_SECONDS,
+    show_default=True,
+    metavar="SECONDS",
+    help="For each derivation or claim.",
+)
+hypotheses = together(
+    click.option("--for", "hypothesis", metavar="H", help="Such as 'theta > 1/2' or 'theta ~ Beta(a, b)'."),
+    click.option("--against", metavar="K", help="What the hypothesis is compared with."),
+)
+request = together(  # the fields of factors.Request
+    click.option("--digits", type=int, metavar="N", help="Significant digits.  [default: 10; for a table, 7]"),
+    steps,
+    latex,
+    click.option("--data", type=PATH, metavar="TABLE.csv", help="One Bayes factor for each row."),
+    output(),
+    json,
+)

@@ -1,0 +1,73 @@
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import symbayes as sb
+from symbayes import limits
+
+
+def in_a_thread(work):
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(work).result()
+
+
+anywhere = pytest.mark.parametrize("place", [lambda work: work(), in_a_thread], ids=["main", "thread"])
+
+
+@anywhere
+def test_any_python_code_is_interrupted(place):
+    def work():
+        with limits.time_limit(30):
+            with pytest.raises(sb.OutOfTime, match=r"0\.05 s"), limits.time_limit(0.05):
+                while True:
+                    pass
+            time.sleep(0.25)  # nothing of the inner limit is left to fire
+        with limits.time_limit(0.05), limits.time_limit(30):
+            while True:
+                pass
+
+    with pytest.raises(sb.OutOfTime, match=r"0\.05 s"):
+        place(work)
+
+
+@anywhere
+def test_memory_is_capped_for_each_piece_of_work(place, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_MEMORY", 10**7)
+
+    def work():
+        with limits.time_limit(30):
+            hoard = []
+            for _ in range(1000):
+                hoard.append(b"x" * 10**6)
+                time.sleep(0.003)
+
+    with pytest.raises(sb.Unsupported, match="GB of memory"):
+        place(work)
+    with limits.time_limit(30):
+        time.sleep(0.25)
+
+
+def test_the_callers_alarm_survives():
+    before = signal.getsignal(signal.SIGALRM)
+    sb.Model("k ~ Binomial(n, theta)")
+    assert signal.getsignal(signal.SIGALRM) is before and signal.getitimer(signal.ITIMER_REAL) == (0, 0)
+
+
+def test_ctrl_c_stops_cleanly_and_keeps_the_old_output(tmp_path):
+    (table := tmp_path / "in.csv").write_text("t,n\n" + "".join(f"2.5,{n}\n" for n in range(5, 50_000)))
+    (target := tmp_path / "out.csv").write_text("old")
+    command = [sys.executable, "-m", "symbayes", "test", "t", "--data", table, "--digits", "30", "-o", target]
+    with subprocess.Popen(
+        command, stderr=subprocess.PIPE, text=True, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    ) as process:
+        while len(list(tmp_path.iterdir())) == 2 and process.poll() is None:  # until it has begun its draft
+            time.sleep(0.05)
+        time.sleep(0.5)
+        process.send_signal(signal.SIGINT)
+        errors = process.communicate(timeout=30)[1]
+    assert (process.returncode, errors.strip(), target.read_text()) == (130, "", "old")
+    assert sorted(tmp_path.iterdir()) == [table, target]
