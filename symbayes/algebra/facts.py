@@ -31,6 +31,7 @@ from symbayes.symbolic.logic import (
     settled,
     sign_of,
     squared,
+    symbols_of,
     times,
     within,
 )
@@ -76,6 +77,11 @@ class Facts:
 
     def with_integer(self, expr: Expr) -> "Facts":
         return Facts(self.holding, self.integers | {expr}, self.values)
+
+    def without(self, *symbols: Expr) -> "Facts":
+        """These facts without any that speak of the symbols, which are then free to be any real numbers."""
+        holding = (p for p in self.holding if symbols_of(p).isdisjoint(symbols))
+        return Facts(holding, (n for n in self.integers if n.free_symbols.isdisjoint(symbols)), self.values)
 
     def sign(self, expr: Any) -> int:
         return self._sign(self.at_values(expr))
