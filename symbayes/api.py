@@ -115,13 +115,9 @@ class Model(Stated, Displayed):
 
 
 def _as_text(item: Any) -> Any:
-    return (
-        {as_text(key): _as_text(value) for key, value in item.items()}
-        if isinstance(item, Mapping)
-        else str(item)
-        if isinstance(item, int | float)
-        else as_text(item)
-    )
+    if isinstance(item, Mapping):
+        return {as_text(key): _as_text(value) for key, value in item.items()}
+    return str(item) if isinstance(item, int | float) else as_text(item)
 
 
 def _tables(tables: dict[str, Any]) -> Specification:

@@ -15,7 +15,7 @@ from symbayes.errors import Undefined, Unsupported
 from symbayes.evidence.analysis import EVERYTHING, Analysis
 from symbayes.evidence.maximised import maximised
 from symbayes.evidence.nesting import atoms, holds_at, inside, possible_values
-from symbayes.integrate.measure import Piece
+from symbayes.integrate.pieces import Piece
 from symbayes.model.hypothesis import Hypothesis
 from symbayes.model.specification import at_values
 from symbayes.numeric.balls import Balls

@@ -55,21 +55,13 @@ def show(factor: BayesFactor, request: Request) -> None:
         from symbayes.report.document import Document
         from symbayes.report.tex import tex
 
-        click.echo(
-            tex(Document("", describe.factor_blocks(factor, evaluation, steps=True)), lambda _: "", fragment=True)
-        )
+        blocks = describe.factor_blocks(factor, evaluation, steps=True)
+        click.echo(tex(Document("", blocks), lambda _: "", fragment=True))
     else:
-        missing = (
-            case.missing(factor.values)
-            if evaluation is None and (factor.specification.at or factor.specification.test)
-            else []
-        )
-        echo(
-            [
-                *describe.factor_blocks(factor, evaluation, request.steps),
-                *[say(f"A number needs values for {', '.join(missing)}.")] * bool(missing),
-            ]
-        )
+        blocks = describe.factor_blocks(factor, evaluation, request.steps)
+        if (factor.specification.at or factor.specification.test) and (missing := case.missing(factor.values)):
+            blocks.append(say(f"A number needs values for {', '.join(missing)}."))
+        echo(blocks)
 
 
 def _reply(factor: BayesFactor, evaluation: Evaluation | None, steps: bool) -> dict[str, Any]:
@@ -133,20 +125,9 @@ def _table(factor: BayesFactor, data: Path, request: Request) -> None:
 
 def list_tests(json: bool) -> None:
     if json:
-        echo_json(
-            {
-                "tests": [
-                    {"name": name, "title": t.title, "inputs": t.inputs, "defaults": t.defaults, "prior": t.prior}
-                    for name, t in TESTS.items()
-                ]
-            }
-        )
+        keys = ("title", "inputs", "defaults", "prior")
+        tests = [{"name": name} | {key: getattr(test, key) for key in keys} for name, test in TESTS.items()]
+        echo_json({"tests": tests})
     else:
-        echo(
-            [
-                Table(
-                    ("Test", "Inputs", "Defaults"),
-                    tuple((name, test.inputs, test.defaults) for name, test in TESTS.items()),
-                )
-            ]
-        )
+        rows = tuple((name, test.inputs, test.defaults) for name, test in TESTS.items())
+        echo([Table(("Test", "Inputs", "Defaults"), rows)])

@@ -1,5 +1,6 @@
 """Predictives and probabilities of hypotheses under a model."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import replace as changed
 
@@ -12,7 +13,8 @@ from symbayes.errors import InputError, Undefined, suggestion
 from symbayes.evidence.restricted import Restricted, restricted
 from symbayes.evidence.validity import require_throughout
 from symbayes.integrate.integral import integral
-from symbayes.integrate.measure import Piece, integrate
+from symbayes.integrate.measure import integrate
+from symbayes.integrate.pieces import Piece, within_ranges
 from symbayes.integrate.samples import sufficient
 from symbayes.integrate.work import Step, Work
 from symbayes.model.hypothesis import Hypothesis
@@ -28,6 +30,7 @@ from symbayes.symbolic.logic import (
     Proposition,
     compare,
     conjuncts,
+    in_between,
     relations,
     symbols_of,
 )
@@ -35,6 +38,8 @@ from symbayes.symbolic.values import Values, free_samples, replace, replaced
 from symbayes.syntax import Node
 
 EVERYTHING = Hypothesis(Node("name", text="the prior"))
+_NEEDS_MASS = "the hypothesis must have prior mass"
+_NO_MASS = "this has no prior mass: it is empty, outside the prior's range, or several points of a continuous prior"
 
 
 class Analysis:
@@ -50,11 +55,8 @@ class Analysis:
     ) -> None:
         self.setting, self.hypotheses = setting, hypotheses
         self.parameters = setting.parameters(hypotheses)
-        self.values = {
-            name: value
-            for name, value in setting.completed(values, hypotheses).items()
-            if name not in {x.name for x in self.parameters}
-        }
+        names = {x.name for x in self.parameters}
+        self.values = {name: v for name, v in setting.completed(values, hypotheses).items() if name not in names}
         self.conditions, self.integers = setting.conditions(hypotheses, self.parameters)
         enforce(self.conditions, self.integers, self.values)
         self.pointwise = [p for p in conjuncts(setting.assumptions) if symbols_of(p) & self.parameters]
@@ -66,24 +68,21 @@ class Analysis:
             self._check(hypothesis)
 
     def _check(self, hypothesis: Hypothesis) -> None:
-        likelihood = hypothesis.likelihood or self.setting.likelihood
+        likelihood = self.setting.likelihood_under(hypothesis)
         names = [x.name for x in likelihood.symbols | self.setting.prior.draws.keys()]
         for relation in relations(hypothesis.region):
             if (symbols := symbols_of(relation)).isdisjoint(self.parameters):
                 hint = next(filter(None, (suggestion(s.name, names) for s in symbols)), "")
                 raise hypothesis.node.error(f"this constrains no parameter of the model.{hint}")
-        prior = self.setting.prior.overridden(hypothesis.prior)
-        needed = {
-            x for draw in prior.needed_by(likelihood.symbols | symbols_of(hypothesis.region)) for x in draw.variables
-        }
-        for x in hypothesis.prior.draws.keys() - needed:
-            raise hypothesis.prior.draws[x].node.error(
-                f"{x} does not occur in the likelihood.{suggestion(x.name, names)}"
-            )
+        prior = self.setting.prior_under(hypothesis)
+        needed = prior.needed_by(likelihood.symbols | symbols_of(hypothesis.region))
+        for x in hypothesis.prior.draws.keys() - {x for draw in needed for x in draw.variables}:
+            message = f"{x} does not occur in the likelihood.{suggestion(x.name, names)}"
+            raise hypothesis.prior.draws[x].node.error(message)
 
     def bayes_factor(self, first: Hypothesis, second: Hypothesis) -> tuple[Expr, Expr]:
         """The numerator and the denominator, with what is known to be positive cancelled."""
-        one, other = (h.likelihood or self.setting.likelihood for h in (first, second))
+        one, other = (self.setting.likelihood_under(h) for h in (first, second))
         if one.is_discrete != other.is_discrete:
             raise second.node.error(
                 "the two likelihoods must be for the same data, and both discrete or both continuous"
@@ -99,7 +98,7 @@ class Analysis:
 
     def predictive(self, hypothesis: Hypothesis, shared: bool = False) -> Expr:
         """With `shared`, an improper prior is allowed, since its arbitrary constant will cancel."""
-        if not (hypothesis.likelihood or self.setting.likelihood).statements:
+        if not self.setting.likelihood_under(hypothesis).statements:
             raise hypothesis.node.error("there is no likelihood, so this predicts nothing")
         self.make_room(hypothesis)
         self.work.log.append(Step("under", under=hypothesis.node))
@@ -107,23 +106,13 @@ class Analysis:
         if not shared:
             self._insist_on_proper(prior)
         mass = self._mass(prior)
-        if not self.work.facts.positive(mass):
-            try:
-                self.work.require_positive(mass, "the hypothesis must have prior mass")
-            except Undefined:
-                message = (
-                    "this has no prior mass: it is empty, outside the prior's range, or several points of a "
-                    "continuous prior"
-                )
-                raise Undefined(str(hypothesis.node.error(message))) from None
+        try:
+            self.work.require_positive(mass, _NEEDS_MASS)
+        except Undefined:
+            raise Undefined(str(hypothesis.node.error(_NO_MASS))) from None
         value = tidy(divide(self._weighted(hypothesis, prior, S.One), mass), self.work.facts)
-        self.work.log.append(
-            Step(
-                "the predictive, which is likelihood times prior over that mass" if mass != 1 else "the predictive",
-                None,
-                value,
-            )
-        )
+        reason = "the predictive" if mass == 1 else "the predictive, which is likelihood times prior over that mass"
+        self.work.log.append(Step(reason, None, value))
         return value
 
     def mass(self, hypothesis: Hypothesis) -> Expr:
@@ -149,10 +138,7 @@ class Analysis:
     def _restricted(
         self, hypothesis: Hypothesis, weight: Expr, conditional: bool, with_data: bool = True
     ) -> Restricted:
-        likelihood, prior = (
-            hypothesis.likelihood or self.setting.likelihood,
-            self.setting.prior.overridden(hypothesis.prior),
-        )
+        likelihood, prior = self.setting.likelihood_under(hypothesis), self.setting.prior_under(hypothesis)
         wanted = (likelihood.symbols if with_data else set()) | weight.free_symbols
         if not conditional:  # every probability is then a share of the same total
             wanted |= symbols_of(prior.restriction)
@@ -160,30 +146,24 @@ class Analysis:
 
     def make_room(self, hypothesis: Hypothesis) -> None:
         """A hypothesis needs its bounds in order. The usual case also has them inside the prior's range."""
-        prior = self.setting.prior.overridden(hypothesis.prior)
-        for x, draw in prior.draws.items():
-            if len(draw.laws) != 1 or draw.laws[0].kind != "continuous":
-                continue
-            ends = [
-                end for end in (draw.laws[0].low, draw.laws[0].high) if end.free_symbols.isdisjoint(self.parameters)
-            ]
-            own = [
-                r
-                for r in relations(hypothesis.region)
-                if symbols_of(r) & self.parameters == {x} and r.signs not in (ZERO, NONZERO)
-            ]
-            if len(ends) < 2 or not own:
-                continue
-            lower, upper, _ = bounds([r for r in own if r in conjuncts(hypothesis.region)], x, self.work.facts)
-            for low, high in (
-                (a, b) for a in [ends[0], *lower] for b in [ends[1], *upper] if not (a.is_infinite or b.is_infinite)
-            ):
-                if not self.work.facts.fails(compare(low, "<", high)):
-                    self.work.require_positive(high - low, "the hypothesis must have prior mass")
-            for root in (root for side in bounds(own, x, self.work.facts)[:2] for root in side):
-                for gap in (root - ends[0], ends[1] - root):
-                    if not gap.has(S.Infinity):
-                        self.work.suppose(gap)
+        for x, draw in self.setting.prior_under(hypothesis).draws.items():
+            if len(draw.laws) == 1 and draw.laws[0].kind == "continuous":
+                self._make_room_for(x, draw.laws[0].low, draw.laws[0].high, hypothesis.region)
+
+    def _make_room_for(self, x: Expr, least: Expr, most: Expr, region: Proposition) -> None:
+        own = [
+            r for r in relations(region) if symbols_of(r) & self.parameters == {x} and r.signs not in (ZERO, NONZERO)
+        ]
+        if not own or (least.free_symbols | most.free_symbols) & self.parameters:
+            return
+        lower, upper, _ = bounds([r for r in own if r in conjuncts(region)], x, self.work.facts)
+        for low, high in itertools.product([least, *lower], [most, *upper]):
+            if not (low.is_infinite or high.is_infinite or self.work.facts.fails(compare(low, "<", high))):
+                self.work.require_positive(high - low, _NEEDS_MASS)
+        lower, upper, _ = bounds(own, x, self.work.facts)
+        for root in (*lower, *upper):
+            for inside in in_between(root, least, most):
+                self.work.suppose(inside.difference)
 
     def _mass(self, prior: Restricted) -> Expr:
         if prior.region == TRUE:
@@ -196,11 +176,8 @@ class Analysis:
             for x, laws in prior.laws.items()
             if x in needed
         }
-        quiet = changed(self.work, log=[])
-        facts = self.work.facts
-        for x in prior.improper:
-            facts = facts.between(x, prior.laws[x][0].low, prior.laws[x][0].high)
-        quiet.facts, quiet.outer = facts, prior.improper
+        facts = within_ranges({x: prior.laws[x][0] for x in prior.improper}, self.work.facts)
+        quiet = changed(self.work, facts=facts, outer=prior.improper, log=[])
         mass = tidy(integrate(laws, prior.region, lambda piece: (S.One, piece.facts), quiet), facts)
         for x in prior.improper & mass.free_symbols:
             raise InputError(
@@ -208,7 +185,8 @@ class Analysis:
                 "be arbitrary"
             )
         self.work.log += [entry for entry in quiet.log if not isinstance(entry, Step)]
-        self.work.log += [Step("the prior mass", None, mass)] * (mass != 1)
+        if mass != 1:
+            self.work.log.append(Step("the prior mass", None, mass))
         self.work.recall()
         return mass
 
@@ -225,7 +203,7 @@ class Analysis:
         def put(proposition: Proposition) -> Proposition:
             return replaced(proposition, piece.points)
 
-        likelihood = hypothesis.likelihood or self.setting.likelihood
+        likelihood = self.setting.likelihood_under(hypothesis)
         support = [
             put(c.holds) for c in likelihood.support if self._own_likelihoods or symbols_of(c.holds) & self.parameters
         ]
@@ -242,13 +220,9 @@ class Analysis:
             return multiply(gates, body), piece.facts
         facts = piece.facts.given(*(c.holds for c in [*ranges, *self.work.conditions]), *assumed)
         work = changed(self.work, facts=facts, outer=frozenset(piece.laws))
-        body = replace(
-            body,
-            {
-                node: integral(node.args[0], node.args[1], node.args[2], node.args[3], work)
-                for node in body.atoms(Integral)
-            },
-        )  # a user's density's total
+        for total in body.atoms(Integral):  # of a user's density
+            density, x, low, high = total.args
+            body = replace(body, {total: integral(density, x, low, high, work)})
         facts = facts.given(*(c.holds for c in work.conditions))
         body, inherited = sufficient(body, facts.given(*support))
         return multiply(sufficient(gates, facts)[0], body), facts.given(*inherited)

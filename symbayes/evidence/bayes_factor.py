@@ -33,12 +33,8 @@ class BayesFactor(Displayed):
         symbols: Mapping[str, Expr] | None = None,
         seconds: float = DEFAULT_SECONDS,
     ) -> None:
-        self.specification, self.nodes, self.own_symbols, self.seconds = (
-            specification,
-            (first, second),
-            symbols or {},
-            seconds,
-        )
+        self.specification, self.nodes = specification, (first, second)
+        self.own_symbols, self.seconds = symbols or {}, seconds
         self._shared: dict[frozenset[str], Comparison] = {}
         self._shortcuts: dict[tuple[Any, ...], Callable[..., float]] = {}
         self.fast_forms: dict[Any, Any] = {}
@@ -48,17 +44,14 @@ class BayesFactor(Displayed):
         """Derived once for this object and all that `subs` makes from it."""
         spec, (first, second) = self.specification, self.nodes
         lists = frozenset(name for name, statement in spec.at.items() if statement.children[1].kind == "list")
-        lists -= {
-            *spec.lists,
-            *(node.text for tree in spec.likelihood for node in tree.walk() if node.kind == "sample"),
-        }
+        samples = (node.text for tree in spec.likelihood for node in tree.walk() if node.kind == "sample")
+        lists = lists.difference(spec.lists, samples)
         if lists not in self._shared:
             with time_limit(self.seconds):
                 setting = Setting(replace(spec, at={}, lists=(*spec.lists, *lists)), filter(None, self.nodes))
                 one = setting.hypothesis(first)
-                self._shared[lists] = Comparison(
-                    setting, one, one.complement() if second is None else setting.hypothesis(second)
-                )
+                other = one.complement() if second is None else setting.hypothesis(second)
+                self._shared[lists] = Comparison(setting, one, other)
         return self._shared[lists]
 
     @cached_property
@@ -67,16 +60,11 @@ class BayesFactor(Displayed):
         return self.values_of({**self.specification.defaults, **self.specification.at})
 
     def values_of(self, statements: dict[str, Node]) -> dict[str, Any]:
-        statements = {
-            name: s
-            for name, s in statements.items()
-            if name in self.specification.at or name in self.comparison.known_names
-        }
+        known = self.comparison.known_names
+        statements = {name: s for name, s in statements.items() if name in self.specification.at or name in known}
         values = read_values(statements, self.comparison.setting.reader).exact
-        passing = {name for statement in statements.values() for name in statement.children[1].names()}
-        return self.comparison.checked(
-            {name: value for name, value in values.items() if name not in passing - self.comparison.known_names}
-        )
+        passing = {name for statement in statements.values() for name in statement.children[1].names()} - known
+        return self.comparison.checked({name: value for name, value in values.items() if name not in passing})
 
     @cached_property
     def case(self) -> Comparison:
@@ -87,11 +75,8 @@ class BayesFactor(Displayed):
     @property
     def formula(self) -> Expr:
         """The formula with the given values put in, in the engine's own terms."""
-        given = {
-            name: value
-            for name, value in self.values.items()
-            if name not in self.specification.defaults.keys() - self.specification.at.keys()
-        }
+        defaults = self.specification.defaults.keys() - self.specification.at.keys()
+        given = {name: value for name, value in self.values.items() if name not in defaults}
         with time_limit(self.seconds):
             return substitute(self.case.formula, given)
 
@@ -107,9 +92,8 @@ class BayesFactor(Displayed):
     @property
     def conditions(self) -> list[Any]:
         """The SymPy relations under which the formula holds."""
-        still_open = enforce(
-            self.case.conditions, (), {name: self.values[name] for name in self.values if name in self.specification.at}
-        )
+        given = {name: value for name, value in self.values.items() if name in self.specification.at}
+        still_open = enforce(self.case.conditions, (), given)
         return [for_sympy(condition.holds, self.own_symbols) for condition in still_open]
 
     @property

@@ -24,14 +24,14 @@ from symbayes.numeric.digits import Digits, constant_signs, digits
 from symbayes.numeric.exact import rational, with_rationals
 from symbayes.symbolic.building import divide
 from symbayes.symbolic.functions import Binder, Expectation, Held, Integral, Sum
-from symbayes.symbolic.logic import ANY, TRUE, ZERO, Relation, all_of, rewritten, settled, symbols_of
+from symbayes.symbolic.logic import TRUE, ZERO, Relation, all_of, rewritten, settled, symbols_of
 from symbayes.symbolic.rationals import as_fmpq, as_rational
 from symbayes.symbolic.values import Values, substitute
 
 
 @dataclass(frozen=True)
 class Evaluation:
-    """`value`, its natural logarithm and its inverse are decimal strings. If `certified`, ball arithmetic guarantees every digit."""
+    """The value, its natural logarithm and its inverse as decimal strings. If `certified`, every digit is proved."""
 
     value: str
     log_value: str
@@ -82,15 +82,13 @@ class Comparison:
     @cached_property
     def conditions(self) -> list[Condition]:
         """Those that the others do not imply."""
-        merged: dict[Any, Condition] = {}
+        merged: dict[Any, Condition] = {}  # relations between the same two sides become one
         for condition in (c for c in self.all_conditions if symbols_of(c.holds)):
-            if isinstance(new := condition.holds, Relation):
-                old = merged.get((new.left, new.right), condition).holds
-                merged[new.left, new.right] = replace(
-                    condition, holds=replace(new, signs=new.signs & getattr(old, "signs", ANY))
-                )
-            else:
-                merged[new] = condition
+            new = condition.holds
+            key = (new.left, new.right) if isinstance(new, Relation) else new
+            if isinstance(new, Relation) and key in merged and isinstance(old := merged[key].holds, Relation):
+                condition = replace(condition, holds=replace(new, signs=new.signs & old.signs))
+            merged[key] = condition
         kept = list(merged.values())
         for condition in reversed(kept[:40]):
             others = [c for c in kept if c is not condition]
@@ -106,9 +104,7 @@ class Comparison:
     @cached_property
     def known_names(self) -> set[str]:
         setting = self.setting
-        found = symbols_of(
-            *(c.holds for c in self.all_conditions), setting.assumptions, *(h.region for h in self.hypotheses)
-        )
+        found = self._condition_symbols | symbols_of(setting.assumptions, *(h.region for h in self.hypotheses))
         for likelihood in (setting.likelihood, *filter(None, (h.likelihood for h in self.hypotheses))):
             found |= likelihood.symbols | likelihood.laws.keys()
         for prior in (setting.prior, *(h.prior for h in self.hypotheses)):
@@ -122,10 +118,8 @@ class Comparison:
                 raise InputError(
                     f"{name} is a parameter: hypotheses and priors say what it is, so it cannot have a value"
                 )
-            raise InputError(
-                "the model has no "
-                f"{name}.{suggestion(name, self.known_names) or ' It has ' + ', '.join(sorted(self.known_names)) + '.'}"
-            )
+            hint = suggestion(name, self.known_names) or f" It has {', '.join(sorted(self.known_names))}."
+            raise InputError(f"the model has no {name}.{hint}")
         return self.setting.completed(values, self.hypotheses)
 
     def missing(self, values: Values) -> list[str]:
@@ -152,9 +146,8 @@ class Comparison:
 
     @cached_property
     def _condition_symbols(self) -> set[Symbol]:
-        return symbols_of(*(c.holds for c in self.all_conditions)).union(
-            *(x.free_symbols for x in self.analysis.integers)
-        )
+        counts = (x.free_symbols for x in self.analysis.integers)
+        return symbols_of(*(c.holds for c in self.all_conditions)).union(*counts)
 
     def _plainly_hold(self, env: Mapping[Symbol, fmpq]) -> bool:
         with suppress(KeyError, Unsupported):
@@ -187,21 +180,12 @@ class Comparison:
             return Comparison(self.setting, *self.hypotheses, values).evaluate(values, count)
         if result.log is None:
             raise Undefined("the Bayes factor comes out negative, so a likelihood or a density is negative somewhere")
-        return Evaluation(
-            result.value,
-            result.log,
-            result.inverse,
-            result.certified,
-            S.Infinity if result.value == "Infinity" else case.formula,
-            values,
-        )
+        formula = S.Infinity if result.value == "Infinity" else case.formula
+        return Evaluation(result.value, result.log, result.inverse, result.certified, formula, values)
 
     def _digits(self, values: Values, count: int) -> Digits:
-        if (
-            self.bottom != 1
-            and not _is_positive(self.bottom, values)
-            and constant_signs(substitute(self.bottom, values)) == ZERO
-        ):
+        may_vanish = self.bottom != 1 and not _is_positive(self.bottom, values)
+        if may_vanish and constant_signs(substitute(self.bottom, values)) == ZERO:
             if constant_signs(substitute(self.top, values)) & ZERO:
                 raise Undefined(_IMPOSSIBLE + given(self.symbols.values(), values))
             return Digits("Infinity", "Infinity", "0", True)
@@ -222,7 +206,7 @@ def _environment(expr: Expr, values: Values) -> tuple[dict[Symbol, fmpq], Expr]:
     """Rational values stay outside the formula, so that it is compiled only once."""
     others = tuple((name, value) for name, value in values.items() if not getattr(value, "is_Rational", False))
     expr, symbols = _with(expr, others)
-    return {s: fmpq(values[s.name].p, values[s.name].q) for s in symbols}, expr
+    return {s: as_fmpq(values[s.name]) for s in symbols}, expr
 
 
 @lru_cache(maxsize=256)

@@ -1,9 +1,10 @@
 """The supremum of the likelihood over a hypothesis, for likelihood ratios and information criteria."""
 
+import itertools
 from dataclasses import replace as changed
 
 import sympy
-from sympy import Expr, Mul, S
+from sympy import Expr, S
 
 from symbayes.algebra.calculus import Extreme, supremum
 from symbayes.algebra.facts import Facts, in_between
@@ -12,23 +13,23 @@ from symbayes.algebra.solve import bounds, solved
 from symbayes.errors import Undefined, Unsupported
 from symbayes.evidence.analysis import Analysis
 from symbayes.evidence.restricted import natural_range, restricted
-from symbayes.integrate.measure import Piece, pieces
+from symbayes.integrate.pieces import Piece, pieces
 from symbayes.integrate.ranges import gates, tightest
 from symbayes.model.hypothesis import Hypothesis
 from symbayes.model.laws import Law
 from symbayes.model.prior import Draw, Prior
-from symbayes.model.specification import at_values
+from symbayes.model.specification import known_at
 from symbayes.symbolic.functions import call
 from symbayes.symbolic.logic import FALSE, NONNEGATIVE, NONZERO, TRUE, ZERO, Proposition, Relation, all_of, symbols_of
-from symbayes.symbolic.values import free_samples, replace, substitute
+from symbayes.symbolic.values import replace, substitute
 
 Cases = list[tuple[Proposition, Expr]]
 
 
 def support(analysis: Analysis, hypothesis: Hypothesis) -> Prior:
-    """A prior with the support that the parameters range over: the stated one, or else all that the likelihood allows."""
-    likelihood = hypothesis.likelihood or analysis.setting.likelihood
-    prior = analysis.setting.prior.overridden(hypothesis.prior)
+    """A prior on all that the parameters range over: the stated support, or else what the likelihood allows."""
+    likelihood = analysis.setting.likelihood_under(hypothesis)
+    prior = analysis.setting.prior_under(hypothesis)
     work, draws = changed(analysis.work, outer=frozenset(analysis.parameters)), dict[Expr, Draw]()
     missing = (likelihood.symbols & analysis.parameters) - prior.draws.keys()
     for total in (c.holds for c in likelihood.ranges if isinstance(c.holds, Relation) and c.holds.signs == ZERO):
@@ -50,7 +51,7 @@ def support(analysis: Analysis, hypothesis: Hypothesis) -> Prior:
 
 
 def support_pieces(analysis: Analysis, hypothesis: Hypothesis) -> list[Piece]:
-    likelihood, prior = hypothesis.likelihood or analysis.setting.likelihood, support(analysis, hypothesis)
+    likelihood, prior = analysis.setting.likelihood_under(hypothesis), support(analysis, hypothesis)
     parameters = analysis.parameters | prior.draws.keys()
     found = restricted(
         changed(hypothesis, prior=prior), prior, likelihood, parameters, likelihood.symbols, analysis.work, True
@@ -59,23 +60,19 @@ def support_pieces(analysis: Analysis, hypothesis: Hypothesis) -> list[Piece]:
 
 
 def maximised(analysis: Analysis, hypothesis: Hypothesis, relied: list[str], side: int = 1) -> tuple[Cases, int]:
-    """The supremum (for side -1, the infimum), with the values put in, in each of some cases; and the number of free parameters."""
+    """The supremum (for side -1, the infimum) at the values, case by case; and the number of free parameters."""
     found = support_pieces(analysis, hypothesis)
     if not found:
         raise Undefined(str(hypothesis.node.error("this holds no value that the parameter can take")))
-    ranges = [
-        c
-        for c in (hypothesis.likelihood or analysis.setting.likelihood).ranges
-        if symbols_of(c.holds) & analysis.parameters
-    ]
+    likelihood, values = analysis.setting.likelihood_under(hypothesis), analysis.values
+    ranges = [condition for condition in likelihood.ranges if symbols_of(condition.holds) & analysis.parameters]
     results: list[tuple[Proposition, list[Expr]]] = [(TRUE, [])]
     for piece in found:
         body, known = analysis.likelihood_on(piece, hypothesis, ranges)
-        values, holding = analysis.values, [p for p in known.holding if not any(map(free_samples, symbols_of(p)))]
-        facts = Facts([at_values(p, values) for p in holding if symbols_of(p).isdisjoint(piece.laws)], known.integers)
+        facts = Facts(known_at(known.without(*piece.laws), values), known.integers)
         conditions, body = gates(substitute(body, values))
         cell = [Relation(substitute(r.difference, values), r.signs) for r in piece.cell]
-        laws = {x: law.changed(lambda part: substitute(part, analysis.values)) for x, law in piece.laws.items()}
+        laws = {x: law.changed(lambda part: substitute(part, values)) for x, law in piece.laws.items()}
         if side < 0 and (conditions or any(len(symbols_of(r) & laws.keys()) > 1 and r.signs != NONZERO for r in cell)):
             raise Unsupported("the likelihood's smallest value could not be found")
         cases = _over(side * body, laws, cell + conditions, facts, relied)
@@ -106,7 +103,7 @@ def _over(
             raise Unsupported(f"the range of {x} is not an interval")
         ranges[x], room = (low, high), room + needed
     inhabited = facts.settle(all_of(room))
-    empty = [Extreme(inhabited.negated(), S.Zero, None)] * (inhabited != TRUE)
+    empty = [] if inhabited == TRUE else [Extreme(inhabited.negated(), S.Zero, None)]
     if inhabited == FALSE:
         return empty
     free = _in_turn(body, ranges, facts.given(inhabited), relied)
@@ -114,19 +111,10 @@ def _over(
         return [Extreme(all_of([inhabited, guard]), value, None) for guard, value, _ in free] + empty
     (x, y, *more), tie = sorted(symbols_of(*ties) & laws.keys(), key=str), ties[0]
     inside = facts.given(*(p for z, ends in ranges.items() for p in in_between(z, *ends)))
-    separable = not any(
-        (base.has(x) and base.has(y)) or (base is not S.Exp1 and Mul(base, count).has(x) and Mul(base, count).has(y))
-        for base, count in powers(body, inside).items()
-    )
     edge = solved(S(tie.difference), x, inside)
-    if (
-        len(ties) > 1
-        or more
-        or not separable
-        or edge is None
-        or edge[0] != y
-        or any(None in places.values() for *_, places in free)
-    ):
+    is_one_order = len(ties) == 1 and not more and edge is not None and edge[0] == y
+    peaks_are_known = not any(None in places.values() for *_, places in free)
+    if not (is_one_order and peaks_are_known and _separates(body, x, y, inside)):
         raise Unsupported("a likelihood can be maximised under one order between two parameters only")
     # Each factor rises to its own peak, so if the peaks are out of order the best point has the two equal.
     merged = {z: law for z, law in laws.items() if z != x}
@@ -141,6 +129,13 @@ def _over(
         result += [Extreme(all_of([guard, ordered]), value, None)]
         result += [Extreme(all_of([guard, ordered.negated(), e.guard]), e.value, None) for e in on_edge]
     return [e for e in result if e.guard != FALSE]
+
+
+def _separates(body: Expr, x: Expr, y: Expr, facts: Facts) -> bool:
+    """Whether it is a function of x times one of y."""
+    parts = powers(body, facts)
+    exponent = sympy.Add.make_args(sympy.expand(parts.pop(S.Exp1, S.Zero)))
+    return not any(part.has(x) and part.has(y) for part in (*exponent, *itertools.starmap(sympy.Tuple, parts.items())))
 
 
 def _in_turn(

@@ -1,5 +1,7 @@
 """Which hypotheses lie inside which, on the prior's support."""
 
+from contextlib import suppress
+from functools import partial
 from itertools import permutations
 
 from sympy import Expr
@@ -9,9 +11,9 @@ from symbayes.algebra.prover import Proof, example
 from symbayes.errors import Unsupported
 from symbayes.evidence.analysis import EVERYTHING, Analysis
 from symbayes.evidence.maximised import support
-from symbayes.integrate.measure import at_points
+from symbayes.integrate.pieces import at_points
 from symbayes.model.hypothesis import Hypothesis
-from symbayes.model.specification import at_values
+from symbayes.model.specification import at_values, known_at
 from symbayes.symbolic.logic import (
     FALSE,
     NONZERO,
@@ -26,7 +28,6 @@ from symbayes.symbolic.logic import (
     rewritten,
     symbols_of,
 )
-from symbayes.symbolic.values import free_samples
 
 
 def possible_values(analysis: Analysis) -> Proposition:
@@ -36,9 +37,10 @@ def possible_values(analysis: Analysis) -> Proposition:
         if draw.shapes:
             parts += [compare(x, ">="), compare(sum(draw.variables), "=", 1)]
         else:
-            parts.append(
-                any_of(compare(x, "=", law.low) if law.kind == "point" else all_of(law.support(x)) for law in draw.laws)
+            supports = (
+                compare(x, "=", law.low) if law.kind == "point" else all_of(law.support(x)) for law in draw.laws
             )
+            parts.append(any_of(supports))
     return all_of([*parts, prior.restriction, *analysis.pointwise])
 
 
@@ -51,9 +53,8 @@ def atoms(analysis: Analysis) -> tuple[Expr, list[tuple[Expr, Expr]]] | None:
     if draw.shapes or any(law.kind != "point" for law in draw.laws):
         return None
     restriction = analysis.setting.prior.restriction
-    return x, [
-        (law.low, law.weight) for law in draw.laws if restriction == TRUE or holds_at(analysis, restriction, x, law.low)
-    ]
+    kept = (law for law in draw.laws if restriction == TRUE or holds_at(analysis, restriction, x, law.low))
+    return x, [(law.low, law.weight) for law in kept]
 
 
 def holds_at(analysis: Analysis, region: Proposition, x: Expr, value: Expr) -> bool:
@@ -67,37 +68,25 @@ def inside(analysis: Analysis, inner: Proposition, outer: Proposition, almost: b
     """Whether every possible value in `inner` is in `outer`; with `almost`, apart from those without prior mass."""
     gap = all_of([inner, outer.negated()])
     if listed := atoms(analysis):
-        try:
+        with suppress(Unsupported):
             return not any(holds_at(analysis, gap, listed[0], value) for value, _ in listed[1])
-        except Unsupported:
-            pass
     gap = all_of([gap, possible_values(analysis)])
-    smooth = {
-        x for x, draw in analysis.setting.prior.draws.items() if all(law.kind == "continuous" for law in draw.laws)
-    }
+    kinds = {x: {law.kind for law in draw.laws} for x, draw in analysis.setting.prior.draws.items()}
     if almost:
-        gap = rewritten(
-            gap,
-            lambda r: (
-                r
-                if not symbols_of(r) & smooth
-                else FALSE
-                if r.signs == ZERO
-                else Relation(r.left, r.signs & NONZERO, r.right)
-            ),
-        )
-    constants = symbols_of(at_values(gap, analysis.values)) - analysis.parameters
-    known = [
-        at_values(p, analysis.values) for p in analysis.work.facts.holding if not any(map(free_samples, symbols_of(p)))
-    ]
-    integers = {
-        x for x, draw in analysis.setting.prior.draws.items() if any(law.kind == "discrete" for law in draw.laws)
-    }
-    facts = Facts(connected(known, constants), analysis.work.facts.integers | integers)
-    outcome = example(facts, at_values(gap, analysis.values))
+        gap = rewritten(gap, partial(_open, smooth={x for x in kinds if kinds[x] <= {"continuous"}}))
+    gap, facts = at_values(gap, analysis.values), analysis.work.facts
+    known = connected(known_at(facts, analysis.values), symbols_of(gap) - analysis.parameters)
+    outcome = example(Facts(known, facts.integers | {x for x in kinds if "discrete" in kinds[x]}), gap)
     if outcome is None:
         raise Unsupported("it could not be told whether one hypothesis lies inside another")
     return isinstance(outcome, Proof)
+
+
+def _open(relation: Relation, smooth: set[Expr]) -> Proposition:
+    """The relation without its boundary, if that has no mass."""
+    if symbols_of(relation).isdisjoint(smooth):
+        return relation
+    return FALSE if relation.signs == ZERO else Relation(relation.left, relation.signs & NONZERO, relation.right)
 
 
 def nested_pairs(analysis: Analysis, named: dict[str, Hypothesis]) -> list[tuple[str, str]]:

@@ -72,8 +72,9 @@ def p_value(analysis: Analysis, null: Hypothesis, other: Hypothesis | None) -> E
         ((low, high),), rival = spans, _spans(other, parameter, whole, facts)
         if low == high and len(rival) == 1 and rival[0][0] == rival[0][1]:
             analysis.work.require(compare(rival[0][0], "!=", low), "the two points must differ")
+            gap = rival[0][0] - low
             return facts.resolve(
-                sum(indicator(rival[0][0] - low, side) * tail(low, side == POSITIVE) for side in (POSITIVE, NEGATIVE))
+                indicator(gap, POSITIVE) * tail(low, True) + indicator(gap, NEGATIVE) * tail(low, False)
             )
         if all(not a.is_infinite and facts.nonnegative(a - high) for a, _ in rival):
             return tail(high, True)
@@ -81,14 +82,12 @@ def p_value(analysis: Analysis, null: Hypothesis, other: Hypothesis | None) -> E
             return tail(low, False)
         if not all(a.is_infinite or b.is_infinite for a, b in rival) or len(rival) != 2:
             raise Unsupported("no uniformly most powerful test is known for these two hypotheses")
-    if len(spans) == 1 and (spans[0][0] == whole[0] or spans[0][1] == whole[1]):
-        return (
-            S.One
-            if spans[0] == whole
-            else tail(spans[0][1], True)
-            if spans[0][0] == whole[0]
-            else tail(spans[0][0], False)
-        )
+    if spans == [whole]:
+        return S.One
+    if len(spans) == 1 and spans[0][0] == whole[0]:
+        return tail(spans[0][1], True)
+    if len(spans) == 1 and spans[0][1] == whole[1]:
+        return tail(spans[0][0], False)
     return _two_sided(spans, parameter, statistic, law, tail, facts)
 
 

@@ -13,9 +13,8 @@ from symbayes.errors import Undefined, Unsupported
 from symbayes.integrate.ranges import tightest
 from symbayes.integrate.work import Provisional, Work
 from symbayes.model.laws import Condition, Law
-from symbayes.model.specification import at_values
+from symbayes.model.specification import known_at
 from symbayes.symbolic.logic import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, ZERO, Relation, symbols_of
-from symbayes.symbolic.values import free_samples
 
 
 def require_throughout(condition: Condition, laws: Mapping[Expr, Law], facts: Facts, work: Work) -> None:
@@ -27,9 +26,8 @@ def require_throughout(condition: Condition, laws: Mapping[Expr, Law], facts: Fa
         work.require(relation, condition.reason)
         return
     if (core := unwrapped(S(relation.difference), variables[0], facts)).free_symbols.isdisjoint(variables):
-        work.require(
-            Relation(core, relation.signs), f"{condition.reason}, wherever the prior of {variables[0]} has mass"
-        )
+        reason = f"{condition.reason}, wherever the prior of {variables[0]} has mass"
+        work.require(Relation(core, relation.signs), reason)
         return
     expr = factored(S(relation.difference)) if relation.signs == ZERO else S(relation.difference)
     signs = relation.signs if relation.signs in (ZERO, NONZERO) else relation.signs | ZERO
@@ -49,18 +47,21 @@ def require_throughout(condition: Condition, laws: Mapping[Expr, Law], facts: Fa
         for corner in corners:
             work.require(corner, reason)
         return
+    _prove_throughout(expr, condition.reason, reason, laws, facts, work)
+
+
+def _prove_throughout(expr: Expr, rule: str, breach: str, laws: Mapping[Expr, Law], facts: Facts, work: Work) -> None:
+    """That `expr` is not negative. A formula may go on without a proof, but is then derived again for any values."""
     from symbayes.algebra.analytic import impossible_by_calculus  # most derivations never load the prover
 
-    known = [at_values(p, facts.values) for p in facts.holding if not any(free_samples(S(s)) for s in symbols_of(p))]
-    outcome = impossible_by_calculus(
-        [Relation(facts.at_values(expr), NEGATIVE)], Facts(known, facts.integers), [], depth=2
-    )
+    known = Facts(known_at(facts, facts.values), facts.integers)
+    outcome = impossible_by_calculus([Relation(facts.at_values(expr), NEGATIVE)], known, [], depth=2)
     if outcome is not None and not isinstance(outcome, dict):
         return
     if facts.at_values(expr).free_symbols <= laws.keys() and outcome is not None:
-        raise Undefined(reason)
+        raise Undefined(breach)
     if not work.generic:
-        raise Unsupported(f"{condition.reason}, and that could not be shown wherever the prior has mass")
+        raise Unsupported(f"{rule}, and that could not be shown wherever the prior has mass")
     work.log.append(Provisional())
 
 

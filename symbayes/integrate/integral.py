@@ -1,7 +1,7 @@
 """One integral: structural rules bring it to kernels, and what no rule fits stays an integral."""
 
+import itertools
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace as changed
 
 import sympy
@@ -19,9 +19,9 @@ from symbayes.integrate.rules.ordered import as_own_distribution, finite_sum_sui
 from symbayes.integrate.substitutions import changes_of_variable, image, simplified
 from symbayes.integrate.work import Step, Work
 from symbayes.limits import checkpoint
-from symbayes.symbolic.building import multiply
+from symbayes.symbolic.building import divide, multiply
 from symbayes.symbolic.functions import Integral, Reduction, Sum, call, symbol
-from symbayes.symbolic.logic import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, ZERO, Relation, all_of
+from symbayes.symbolic.logic import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, ZERO, Relation, all_of, in_between
 from symbayes.symbolic.text import text
 from symbayes.symbolic.values import power, replace
 
@@ -46,18 +46,15 @@ def integral(integrand: Expr, x: Expr, low: Expr, high: Expr, work: Work, change
         return S.Zero
     outside = Mul(*map(gate, [*fixed, *(r for r in room if not work.facts.holds(r))]))
     work = work.given(*room)
-    ends = [Relation(a, POSITIVE, b) for end in (low, high) for a, b in _beyond(x, end, end is low)]
-    inner = changed(work.given(*ends), outer=work.outer - {x})
+    inner = changed(work.given(*_strictly_inside(x, low, high)), outer=work.outer - {x})
     body = inner.facts.resolve(multiply(body, *map(gate, unsolved)))
     if body == 0:
         return S.Zero
     if (kink := next((k for k in kinks(body, x, inner.facts) if k not in work.cuts), None)) is not None:
         work = changed(work, cuts=work.cuts | {kink})
         halves = [Relation(kink, side) for side in (NEGATIVE, POSITIVE)]
-        parts = (
-            integral(inner.facts.given(half).resolve(body) * gate(half), x, low, high, work, changes) for half in halves
-        )
-        return outside * Add(*parts)
+        bodies = (multiply(inner.facts.given(half).resolve(body), gate(half)) for half in halves)
+        return multiply(outside, Add(*(integral(part, x, low, high, work, changes) for part in bodies)))
     kernel = kernel_of(body, x, low, high, inner.facts)
     if kernel.constant == 0:
         return S.Zero
@@ -68,9 +65,10 @@ def integral(integrand: Expr, x: Expr, low: Expr, high: Expr, work: Work, change
     return multiply(outside, tidy(multiply(kernel.constant, value), work.facts))
 
 
-def _beyond(x: Expr, end: Expr, is_low: bool) -> list[tuple[Expr, Expr]]:
-    parts = end.args if isinstance(end, sympy.Max if is_low else sympy.Min) else ()
-    return [(x, part) if is_low else (part, x) for part in (end, *parts) if not part.is_infinite]
+def _strictly_inside(x: Expr, low: Expr, high: Expr) -> list[Relation]:
+    lower = (low, *low.args) if isinstance(low, sympy.Max) else (low,)
+    upper = (high, *high.args) if isinstance(high, sympy.Min) else (high,)
+    return [r for end in lower for r in in_between(x, end, oo)] + [r for end in upper for r in in_between(x, -oo, end)]
 
 
 def _closed(kernel: Kernel, inner: Work, work: Work, changes: int) -> Expr | None:
@@ -91,9 +89,8 @@ def _closed(kernel: Kernel, inner: Work, work: Work, changes: int) -> Expr | Non
         del work.log[mark:]
     for attempt in (_termwise, _reflected, _substituted, _expanded):
         for value in attempt(kernel, inner, work, changes):
-            if len(value.atoms(Integral)) <= len(kernel.body.atoms(Integral)) * (attempt is _termwise) or (
-                attempt is _termwise and _is_mixture(kernel)
-            ):
+            left = len(value.atoms(Integral))
+            if not left or (attempt is _termwise and (left <= len(kernel.body.atoms(Integral)) or _is_mixture(kernel))):
                 return value
             del work.log[mark:]
         del work.log[mark:]
@@ -115,13 +112,13 @@ def _termwise(kernel: Kernel, inner: Work, work: Work, changes: int) -> Iterator
         base, count = factor.as_base_exp()
         if isinstance(factor, Sum) and not any(end.has(x) for end in factor.args[2:]):
             term, index, first, last = factor.args
-            yield _summed(term * body / factor, index, first, last, kernel, work, changes)
+            yield _summed(multiply(term, divide(body, factor)), index, first, last, kernel, work, changes)
             return
         if base.is_Add and count.is_Integer and 0 < count <= 4 and not _is_an_end(base, kernel):
             terms = Add.make_args(sympy.expand_multinomial(factor, deep=False))
-            mark = len(work.log)
+            mark, rest = len(work.log), divide(body, factor)
             try:
-                total = Add(*(integral(t * (body / factor), x, kernel.low, kernel.high, work, changes) for t in terms))
+                total = Add(*(integral(multiply(t, rest), x, kernel.low, kernel.high, work, changes) for t in terms))
             except Undefined:
                 if inner.facts.nonnegative(*terms):
                     raise
@@ -140,44 +137,49 @@ def _is_an_end(base: Expr, kernel: Kernel) -> bool:
 
 def _summed(term: Expr, index: Expr, first: Expr, last: Expr, kernel: Kernel, work: Work, changes: int) -> Expr:
     facts = work.facts.between(index, first, last, NONNEGATIVE).with_integer(index)
-    value = integral(
-        term, kernel.x, kernel.low, kernel.high, changed(work, facts=facts, outer=work.outer | {index}), changes
-    )
+    inside = changed(work, facts=facts, outer=work.outer | {index})
+    value = integral(term, kernel.x, kernel.low, kernel.high, inside, changes)
     constant, varying = value.as_independent(index, as_Add=False)
     return constant * Sum(varying, index, first, last)
 
 
 def _expanded(kernel: Kernel, inner: Work, work: Work, changes: int) -> Iterator[Expr]:
     """A whole power of a sum of two terms, or a binomial tail, is a finite sum."""
-    x, body = kernel.x, kernel.body
-    taken = (
-        {s.name for s in body.atoms(sympy.Symbol) | work.outer}
-        | work.facts.values.keys()
-        | {s.name for s in work.facts.integers if s.is_Symbol}
-    )
-    j = symbol(next(name for name in ("j", "i", "l", *(f"j{n}" for n in range(len(taken) + 1))) if name not in taken))
-    for factor in Mul.make_args(body):
-        base, count = factor.as_base_exp()
-        if count == 1 and finite_sum_suits(base, work) and not any(shape.has(x) for shape in base.args[:2]):
-            first, count = base.args[0], base.args[0] + base.args[1] - 1
-            left, right = base.args[2], 1 - base.args[2]
-        elif (
-            base.is_Add
-            and base.has(x)
-            and not _is_an_end(base, kernel)
-            and inner.facts.is_integer(count)
-            and inner.facts.nonnegative(count)
-            and work.affords(count)
-        ):
-            first, (left, right) = S.Zero, _two_terms(base, kernel)
-        else:
+    j = _index(kernel, work)
+    for factor in Mul.make_args(kernel.body):
+        if not (found := _as_binomial(factor, kernel, inner, work)):
             continue
-        sign, left = (S.NegativeOne**j, -left) if not inner.facts.nonnegative(left) else (S.One, left)
-        if inner.facts.nonnegative(left, right) and 0 not in (left, right):
-            term = sign * call(sympy.binomial, count, j) * power(left, j) * power(right, count - j)
-            work.log.append(Step("the binomial theorem", factor, Sum(term, j, first, count)))
-            with suppress(*[Undefined] * (sign != 1)):  # terms of both signs can diverge although their sum does not
-                yield _summed(term * body / factor, j, first, count, kernel, work, changes)
+        first, count, left, right = found
+        sign, left = (S.One, left) if inner.facts.nonnegative(left) else (S.NegativeOne**j, -left)
+        if not inner.facts.nonnegative(left, right) or 0 in (left, right):
+            continue
+        term = multiply(sign, call(sympy.binomial, count, j), power(left, j), power(right, count - j))
+        work.log.append(Step("the binomial theorem", factor, Sum(term, j, first, count)))
+        try:
+            yield _summed(multiply(term, divide(kernel.body, factor)), j, first, count, kernel, work, changes)
+        except Undefined:
+            if sign == 1:  # terms of both signs can diverge although their sum does not
+                raise
+
+
+def _index(kernel: Kernel, work: Work) -> Expr:
+    symbols = kernel.body.atoms(sympy.Symbol) | work.outer | {x for x in work.facts.integers if x.is_Symbol}
+    taken = {x.name for x in symbols} | work.facts.values.keys()
+    names = itertools.chain("jil", (f"j{n}" for n in itertools.count()))
+    return symbol(next(name for name in names if name not in taken))
+
+
+def _as_binomial(factor: Expr, kernel: Kernel, inner: Work, work: Work) -> tuple[Expr, Expr, Expr, Expr] | None:
+    """As the sum of binomial(count, j) left^j right^(count - j) from j = first: first, count, left and right."""
+    base, count = factor.as_base_exp()
+    if count == 1 and finite_sum_suits(base, work) and not any(shape.has(kernel.x) for shape in base.args[:2]):
+        a, b, z = base.args
+        return a, a + b - 1, z, 1 - z
+    if not base.is_Add or not base.has(kernel.x) or _is_an_end(base, kernel):
+        return None
+    if inner.facts.is_integer(count) and inner.facts.nonnegative(count) and work.affords(count):
+        return S.Zero, count, *_two_terms(base, kernel)
+    return None
 
 
 def _two_terms(base: Expr, kernel: Kernel) -> tuple[Expr, Expr]:
@@ -196,7 +198,7 @@ def _reflected(kernel: Kernel, inner: Work, work: Work, changes: int) -> Iterato
     x = kernel.x
     if kernel.low.is_infinite and not kernel.high.is_infinite:
         u = _fresh(kernel)
-        yield integral(kernel.body.xreplace({x: -u}), u, -kernel.high, oo, work, changes)
+        yield integral(replace(kernel.body, {x: -u}), u, -kernel.high, oo, work, changes)
 
 
 def _fresh(kernel: Kernel) -> Expr:
@@ -210,9 +212,8 @@ def _substituted(kernel: Kernel, inner: Work, work: Work, changes: int) -> Itera
         return
     x, u = kernel.x, _fresh(kernel)
     for forward, backward, rising in changes_of_variable(kernel, u, inner):
-        ends = [image(forward, x, end, rising == (end is kernel.high)) for end in (kernel.low, kernel.high)][
-            :: 1 if rising else -1
-        ]
+        bottom, top = (kernel.low, kernel.high) if rising else (kernel.high, kernel.low)
+        ends = [image(forward, x, bottom, is_top=False), image(forward, x, top, is_top=True)]
         body = multiply(replace(kernel.body, {x: backward}), backward.diff(u), 1 if rising else -1)
         facts = work.facts.between(u, *ends)
         body = simplified(body, u, facts)

@@ -9,7 +9,10 @@ from symbayes.algebra.facts import Facts
 from symbayes.algebra.products import multiplied, powers, shortest
 from symbayes.algebra.rational import factored, factors, polynomial_in
 from symbayes.symbolic.building import multiply
+from symbayes.symbolic.text import text
 from symbayes.symbolic.values import power
+
+Fit = tuple[Expr, str] | None  # what a rule gives: the integral and the rule's name, if it fits
 
 
 @dataclass(frozen=True)
@@ -52,13 +55,20 @@ class Kernel:
         return multiply(*lines, multiplied({**self.others, S.Exp1: self.exponent}))
 
     @cached_property
-    def rates(self) -> list[Expr] | None:
-        """The coefficients of the exponent, if it is a polynomial."""
-        return polynomial_in(self.exponent, self.x)
+    def rates(self) -> list[Expr]:
+        """The coefficients of the exponent; none unless it is a polynomial."""
+        return polynomial_in(self.exponent, self.x) or []
+
+    @property
+    def is_whole_line(self) -> bool:
+        return self.low is S.NegativeInfinity and self.high is S.Infinity
+
+    def diverges(self, end: Expr) -> str:
+        return f"the integral over {self.x.name} diverges {'towards' if end.is_infinite else 'at'} {text(end)}"
 
     def is_plain(self, degree: int) -> bool:
         """Whether there is nothing but lines, and an exponent of this degree."""
-        return not self.others and self.rates is not None and len(self.rates) == degree + 1
+        return not self.others and len(self.rates) == degree + 1
 
     @property
     def is_finite(self) -> bool:
@@ -86,9 +96,8 @@ def kernel_of(integrand: Expr, x: Expr, low: Expr, high: Expr, facts: Facts) -> 
             others[base] = count
     fixed, written = Add(*exponent).as_independent(x, as_Add=True)
     level, varying = _separated(written, x, facts)
-    return Kernel(
-        x, low, high, multiplied({**constant, S.Exp1: fixed + level}), tuple(lines), varying, others, level, written
-    )
+    scale = multiplied({**constant, S.Exp1: fixed + level})
+    return Kernel(x, low, high, scale, tuple(lines), varying, others, level, written)
 
 
 def _separated(varying: Expr, x: Expr, facts: Facts) -> tuple[Expr, Expr]:
@@ -96,10 +105,9 @@ def _separated(varying: Expr, x: Expr, facts: Facts) -> tuple[Expr, Expr]:
     terms, shift = polynomial_in(varying, x), 0
     if terms is None and varying.is_rational_function(x):
         shift = -min(dict(factors(varying)[1]).get(x, 0), 0)
-        terms = polynomial_in(factored(varying * x**shift), x)
+        terms = polynomial_in(factored(multiply(varying, power(x, shift))), x)
     if terms is None:
         return S.Zero, varying
     level = terms[shift] if shift < len(terms) else S.Zero
-    return level, Add(
-        *(shortest(c) * x ** (i - shift) for i, c in enumerate(terms) if i != shift and not facts.zero(c))
-    )
+    rest = {i - shift: c for i, c in enumerate(terms) if i != shift and not facts.zero(c)}
+    return level, Add(*(multiply(shortest(c), power(x, degree)) for degree, c in rest.items()))

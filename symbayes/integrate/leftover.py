@@ -4,19 +4,20 @@ from contextlib import suppress
 from dataclasses import replace as changed
 
 import sympy
-from flint import arb, ctx, fmpq
+from flint import arb, ctx
 from sympy import Expr, S
 
 from symbayes.algebra.products import powers, size
 from symbayes.errors import Undefined, Unsupported
 from symbayes.integrate.kernel import Kernel
-from symbayes.integrate.rules.beta import diverges
 from symbayes.integrate.work import Provisional, Step, Work
 from symbayes.limits import time_limit
 from symbayes.numeric.balls import Balls
 from symbayes.numeric.pieces import W, pieces
+from symbayes.symbolic.building import exponential, multiply
 from symbayes.symbolic.functions import Binder, Integral, Reduction, Special
-from symbayes.symbolic.logic import ANY, POSITIVE, ZERO, Relation, all_of, symbols_of
+from symbayes.symbolic.logic import NONZERO, POSITIVE, ZERO, Relation, all_of, symbols_of
+from symbayes.symbolic.rationals import as_fmpq
 from symbayes.symbolic.values import replace
 
 _SYMPY_SECONDS = 2.0
@@ -28,20 +29,14 @@ def leftover(kernel: Kernel, work: Work) -> Expr:
     node = Integral(kernel.body, kernel.x, kernel.low, kernel.high)
     if not kernel.body.has(Binder, Reduction):
         _require_convergence(node, kernel, work)
-        if (
-            work.generic
-            and not work.outer
-            and (guess := _from_sympy(kernel, work)) is not None
-            and _agrees(guess, node, work)
-        ):
-            work.log += [
-                Provisional(),
-                Step(f"found by SymPy, and checked by quadrature at {_CHECKS} points", node, guess),
-            ]
+        guess = _from_sympy(kernel, work) if work.generic and not work.outer else None
+        if guess is not None and _agrees(guess, node, work):
+            step = Step(f"found by SymPy, and checked by quadrature at {_CHECKS} points", node, guess)
+            work.log += [Provisional(), step]
             return guess
     work.log.append(Step(f"no rule fits the integral over {kernel.x.name}, so it is computed numerically"))
     as_written = changed(kernel, exponent=kernel.written)
-    return Integral(as_written.body, kernel.x, kernel.low, kernel.high) * sympy.exp(-kernel.level)
+    return multiply(Integral(as_written.body, kernel.x, kernel.low, kernel.high), exponential(-kernel.level))
 
 
 def _require_convergence(node: Integral, kernel: Kernel, work: Work) -> None:
@@ -57,9 +52,9 @@ def _require_convergence(node: Integral, kernel: Kernel, work: Work) -> None:
             continue
         scale, steepness = _leading(growth)
         if steepness < 0 and facts.positive(scale):
-            raise Undefined(diverges(kernel, end))
+            raise Undefined(kernel.diverges(end))
         if steepness >= 0:
-            work.require_positive(order, diverges(kernel, end))
+            work.require_positive(order, kernel.diverges(end))
 
 
 def _leading(expr: Expr) -> tuple[Expr, Expr]:
@@ -72,11 +67,10 @@ def _leading(expr: Expr) -> tuple[Expr, Expr]:
 def _from_sympy(kernel: Kernel, work: Work) -> Expr | None:
     """SymPy does well on small elementary integrands, and takes for ever on symbolic powers."""
     body = kernel.body
-    symbolic_power = any(
-        not count.is_Integer for count in [*kernel.others.values(), *(line.exponent for line in kernel.lines)]
-    )
-    hopeless = body.has(Special, sympy.core.function.AppliedUndef) or (kernel.rates is None or len(kernel.rates) > 2)
-    if symbolic_power or hopeless or size(body) > 25:
+    exponents = [*kernel.others.values(), *(line.exponent for line in kernel.lines)]
+    if not all(exponent.is_Integer for exponent in exponents) or len(kernel.rates) not in (1, 2):
+        return None
+    if body.has(Special, sympy.core.function.AppliedUndef) or size(body) > 25:
         return None
     known = {s: sympy.Dummy(s.name, positive=True) for s in body.free_symbols - {kernel.x} if work.facts.positive(s)}
     with suppress(Unsupported, NotImplementedError, sympy.PolynomialError), time_limit(_SYMPY_SECONDS):
@@ -92,14 +86,12 @@ def _agrees(guess: Expr, node: Integral, work: Work) -> bool:
     from symbayes.algebra.witness import Witnesses  # most derivations never load the prover
 
     symbols = sorted(node.free_symbols, key=str)
-    facts = [
-        p for p in work.facts.holding if not symbols_of(p).isdisjoint(symbols) and node.args[1] not in symbols_of(p)
-    ]
-    witnesses = Witnesses(all_of([*facts, *(Relation(s, ANY ^ ZERO) for s in symbols)]), work.facts)
+    facts = [p for p in work.facts.without(node.args[1]).holding if not symbols_of(p).isdisjoint(symbols)]
+    witnesses = Witnesses(all_of([*facts, *(Relation(s, NONZERO) for s in symbols)]), work.facts)
     for _ in range(_CHECKS):
         if (point := witnesses.search(9, simplest=False)) is None:
             return False
-        env = {s: fmpq(int(point[s].p), int(point[s].q)) for s in symbols}
+        env = {s: as_fmpq(point[s]) for s in symbols}
         with ctx.workprec(90), suppress(Unsupported):
             direct, formula = (arb(Balls().value(expr, env)) for expr in (node, guess))
             if abs(direct - formula) < abs(direct) * 1e-15:

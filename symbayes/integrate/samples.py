@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 
-from sympy import Add, Expr, Mul, S
+from sympy import Add, Expr, S
 
 from symbayes.algebra.facts import Facts
-from symbayes.algebra.products import multiplied, powers
+from symbayes.algebra.products import powers
 from symbayes.algebra.rational import polynomial_in
+from symbayes.symbolic.building import multiply
 from symbayes.symbolic.functions import greatest, indicator, least, product, replicated, total
 from symbayes.symbolic.logic import NONNEGATIVE, NONZERO, POSITIVE, ZERO, Relation
 from symbayes.symbolic.values import free_samples, power, replace
@@ -22,15 +23,16 @@ def sufficient(expr: Expr, facts: Facts) -> tuple[Expr, list[Relation]]:
         for base, exponent in powers(node.args[0], facts).items():
             if not free_samples(base):
                 summed = _total(exponent, sorted(exponent.free_symbols - samples, key=str), n)
-                inherited.extend([Relation(summed, NONNEGATIVE)] * (base is not S.Exp1 and facts.nonnegative(exponent)))
-                factors.append(multiplied({base: summed}))
+                if base is not S.Exp1 and facts.nonnegative(exponent):
+                    inherited.append(Relation(summed, NONNEGATIVE))
+                factors.append(power(base, summed))
             elif isinstance(base, indicator):
                 factors.append(_all_entries(base))
             elif free_samples(exponent) or not facts.nonnegative(base):
                 factors.append(product(power(base, exponent)))
             else:
                 factors.append(power(product(base), exponent))
-        return Mul(*factors)
+        return multiply(*factors)
 
     return replace(expr, {node: reduce(node) for node in expr.atoms(replicated)}), inherited
 
@@ -45,9 +47,8 @@ def _total(expr: Expr, symbols: Iterable[Expr], n: Expr) -> Expr:
     outside, inside = expr.as_independent(*samples, as_Add=False)
     for x in symbols:
         if inside.has(x) and (terms := polynomial_in(inside, x)):
-            return Add(
-                *(outside * x**i * part for i, c in enumerate(terms) for part in Add.make_args(_total(c, symbols, n)))
-            )
+            totals = (Add.make_args(_total(coefficient, symbols, n)) for coefficient in terms)
+            return Add(*(outside * x**degree * part for degree, parts in enumerate(totals) for part in parts))
     return outside * (_total(inside, symbols, n) if inside.is_Add else total(inside))
 
 

@@ -28,13 +28,14 @@ def summation(term: Expr, x: Expr, low: Expr, high: Expr, work: Work) -> Expr:
             continue
         if relation.signs == NONZERO:
             rest = body * Mul(*map(gate, conditions[:number] + conditions[number + 1 :]))
-            return Add(
-                *(summation(rest * indicator(relation.left, side), x, low, high, work) for side in (NEGATIVE, POSITIVE))
-            )
+            halves = (rest * indicator(relation.left, side) for side in (NEGATIVE, POSITIVE))
+            return Add(*(summation(half, x, low, high, work) for half in halves))
         signs = relation.signs if root[1] == POSITIVE else flipped(relation.signs)
         down, up = (root[0],) * 2 if work.facts.is_integer(root[0]) else (sympy.floor(root[0]), -sympy.floor(-root[0]))
-        lower += [] if signs & NEGATIVE else [up if signs & ZERO else down + 1]
-        upper += [] if signs & POSITIVE else [down if signs & ZERO else up - 1]
+        if not signs & NEGATIVE:
+            lower.append(up if signs & ZERO else down + 1)
+        if not signs & POSITIVE:
+            upper.append(down if signs & ZERO else up - 1)
     low, high, room = tightest(lower, upper, work.facts, NONNEGATIVE)
     if work.facts.fails(all_of(room)):
         return S.Zero
@@ -63,10 +64,12 @@ def _hypergeometric(term: Expr, x: Expr, low: Expr, work: Work) -> Expr | None:
         if line is None or len(line) > 2:
             return None
         z *= line[-1] ** count
-        (above if count > 0 else below).extend(
-            [shortest(line[0] / line[1] + low)] * abs(count) if len(line) == 2 else []
-        )
-    (below.remove if S.One in below else above.append)(S.One)
+        if len(line) == 2:
+            (above if count > 0 else below).extend([shortest(line[0] / line[1] + low)] * abs(count))
+    if S.One in below:  # the factorial that every hypergeometric series has
+        below.remove(S.One)
+    else:
+        above.append(S.One)
     first, z = replace(term, {x: low}), shortest(z)
     if len(above) == len(below) + 1 and not work.suppose(1 - z):
         return None

@@ -10,10 +10,13 @@ from symbayes.algebra.products import multiplied, powers, shortest
 from symbayes.algebra.rational import factored, polynomial_in
 from symbayes.integrate.kernel import Kernel
 from symbayes.integrate.work import Work
+from symbayes.symbolic.building import exponential
+from symbayes.symbolic.logic import NEGATIVE
 from symbayes.symbolic.values import power, rebuilt, replace
 
 
 def changes_of_variable(kernel: Kernel, u: Expr, work: Work) -> Iterator[tuple[Expr, Expr, bool]]:
+    """For each: u as a function of x, x as a function of u, and whether u rises with x."""
     x, seen = kernel.x, set()
     nested = [kernel.exponent, *kernel.others]
     for node in (node for part in nested for node in sympy.preorder_traversal(part) if node.has(x)):
@@ -24,11 +27,8 @@ def changes_of_variable(kernel: Kernel, u: Expr, work: Work) -> Iterator[tuple[E
         if not line or len(line) != 2 or count == 1 or (count.has(x) and not isinstance(node, exp)) or node in seen:
             continue
         seen.add(node)
-        if not (
-            work.facts.positive(-line[1])
-            or work.facts.positive(line[1])
-            or work.suppose(line[1] * (-1 if line[1].could_extract_minus_sign() else 1))
-        ):
+        slope = -line[1] if line[1].could_extract_minus_sign() else line[1]
+        if not (work.facts.sign(slope) == NEGATIVE or work.suppose(slope)):
             continue
         rising = work.facts.positive(line[1])
         if isinstance(node, exp):
@@ -44,7 +44,8 @@ def image(forward: Expr, x: Expr, end: Expr, is_top: bool) -> Expr:
     inside = forward.args[0]
     if not end.is_infinite and (isinstance(forward, exp) or factored(replace(inside, {x: end})) != 0):
         return replace(forward, {x: end})
-    return oo if is_top else -oo if isinstance(forward, log) else S.Zero
+    bottom = -oo if isinstance(forward, log) else S.Zero
+    return oo if is_top else bottom
 
 
 def simplified(expr: Expr, u: Expr, facts: Facts) -> Expr:
@@ -53,9 +54,9 @@ def simplified(expr: Expr, u: Expr, facts: Facts) -> Expr:
         return expr
     expr = rebuilt(expr, [simplified(arg, u, facts) for arg in expr.args])
     if isinstance(expr, log):
-        return Add(
-            *(count * (1 if base is S.Exp1 else log(base)) for base, count in powers(expr.args[0], facts).items())
-        )
+        return Add(*(count * log(base) for base, count in powers(expr.args[0], facts).items()))
     if isinstance(expr, exp):
-        return multiplied(powers(exp(sympy.expand_mul(expr.args[0], deep=False)), facts, u))
-    return multiplied(powers(expr, facts, u)) if expr.is_Pow else shortest(expr) if expr.is_Add else expr
+        return multiplied(powers(exponential(sympy.expand_mul(expr.args[0], deep=False)), facts, u))
+    if expr.is_Pow:
+        return multiplied(powers(expr, facts, u))
+    return shortest(expr) if expr.is_Add else expr

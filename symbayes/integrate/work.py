@@ -27,11 +27,7 @@ class Step:
     under: Node | None = None
 
     def __repr__(self) -> str:
-        sides = (
-            [written(self.under)]
-            if self.under
-            else [text(side) for side in (self.left, self.right) if side is not None]
-        )
+        sides = [written(self.under)] if self.under else [text(x) for x in (self.left, self.right) if x is not None]
         return f"{self.reason}: {' = '.join(sides)}" if sides else self.reason
 
 
@@ -75,20 +71,17 @@ class Work:
     def suppose(self, expr: Expr, signs: int = POSITIVE) -> bool:
         """Whether `expr` has these signs, or can be taken to have them."""
         relation = Relation(expr, signs)
-        return self.facts.holds(relation) or (
-            self.generic and self._add(relation, "the formula was derived for this case", False)
-        )
+        if self.facts.holds(relation):
+            return True
+        return self.generic and self._add(relation, "the formula was derived for this case", is_range=False)
 
     def _add(self, proposition: Proposition, reason: str, is_range: bool) -> bool:
         rest = self.facts.settle(proposition)
         if rest == FALSE or (rest != TRUE and not self.outer.isdisjoint(symbols_of(rest))):
             return False
         if rest != TRUE:
-            self.log.append(
-                Condition(
-                    balanced(rest.difference, rest.signs) if isinstance(rest, Relation) else rest, reason, is_range
-                )
-            )
+            stated = balanced(rest.difference, rest.signs) if isinstance(rest, Relation) else rest
+            self.log.append(Condition(stated, reason, is_range))
             self.facts = self.facts.given(rest)
         return True
 

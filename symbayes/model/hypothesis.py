@@ -17,11 +17,11 @@ from symbayes.symbolic.logic import (
     NONZERO,
     TRUE,
     ZERO,
-    Junction,
     Proposition,
     Relation,
     all_of,
     any_of,
+    conjuncts,
     flipped,
     relations,
     rewritten,
@@ -53,9 +53,11 @@ def read_hypothesis(node: Node, reader: Reader, model: Likelihood) -> Hypothesis
     statements = reader.expanded(node).statements()
     draws = [statement for statement in statements if statement.kind == "draw"]
     region = all_of([reader.proposition(statement) for statement in statements if statement.kind != "draw"])
-    used = {name for draw in draws for name in draw.children[1].names() - _left(draw)}
-    data = {x.name for x in model.laws}
-    own = tuple(d for d in draws if (_left(d) & data if model.statements else not _left(d) & used))
+    if model.statements:
+        own = tuple(draw for draw in draws if _left(draw) & {x.name for x in model.laws})
+    else:  # the data are then what no other statement depends on
+        used = {name for draw in draws for name in draw.children[1].names() - _left(draw)}
+        own = tuple(draw for draw in draws if not _left(draw) & used)
     prior = read_prior(tuple(draw for draw in draws if draw not in own), reader)
     return Hypothesis(node, without_absolute_values(region), prior, read_likelihood(own, reader) if own else None)
 
@@ -103,6 +105,6 @@ def _supposing(region: Proposition, case: Relation) -> Proposition:
 
 def equations(region: Proposition) -> tuple[list[Relation], Proposition]:
     """The equations that hold throughout the region, and the rest of it."""
-    parts = region.parts if isinstance(region, Junction) and region.every else (region,)
+    parts = conjuncts(region)
     found = [part for part in parts if isinstance(part, Relation) and part.signs == ZERO]
     return found, all_of(part for part in parts if part not in found)

@@ -42,9 +42,8 @@ def tree(item: Any, place: str) -> Node:
 def trees(item: Any, place: str) -> tuple[Node, ...]:
     """The statements of a part that may be left out."""
     with located(place):
-        return (
-            () if item is None else tuple(statement for part in parse(as_text(item)) for statement in part.statements())
-        )
+        parts = () if item is None else parse(as_text(item))
+    return tuple(statement for part in parts for statement in part.statements())
 
 
 def own_symbols(*items: Any) -> dict[str, sympy.Symbol]:
@@ -82,10 +81,10 @@ def python_name(name: str) -> str:
 def _value(value: Any) -> Node:
     if isinstance(value, str | sympy.Basic):
         return parse_one(as_text(value))
+    if hasattr(value, "to_numpy"):
+        value = value.to_numpy()
     if hasattr(value, "tolist"):
         value = value.tolist()
-    elif hasattr(value, "to_numpy"):
-        value = value.to_numpy().tolist()
     if isinstance(value, list | tuple | range):
         return Node("list", tuple(map(_value, value)))
     if isinstance(value, numbers.Rational) and value.denominator != 1:

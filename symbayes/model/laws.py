@@ -1,6 +1,6 @@
 """A statement `x ~ D` as a weighted list of simple laws, with the conditions that D puts on its arguments."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations
@@ -12,12 +12,23 @@ from sympy import Expr, S, oo
 from symbayes.errors import suggestion
 from symbayes.model.distributions import CLASSES, FAMILIES, NAMES, RANGES
 from symbayes.symbolic.functions import HALF, Integral, call, indicator
-from symbayes.symbolic.logic import ANY, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, Proposition, Relation, compare
+from symbayes.symbolic.logic import (
+    ANY,
+    NONNEGATIVE,
+    NONPOSITIVE,
+    NONZERO,
+    POSITIVE,
+    Proposition,
+    Relation,
+    compare,
+    in_between,
+)
 from symbayes.symbolic.text import text
 from symbayes.symbolic.values import Value
 from symbayes.syntax import Node
 
 _DRAWN = sympy.Dummy("t", real=True)
+_ARGUMENTS = {"Density": ["formula", "lo", "hi"], "Any": [], "Symmetric": ["centre"], "SymmetricUnimodal": ["centre"]}
 
 
 class Reads(Protocol):
@@ -52,14 +63,12 @@ class Law:
 
     @cached_property
     def free_symbols(self) -> set[Expr]:
-        return {
-            s for part in (self.low, self.high, self.density, self.weight, *self.arguments) for s in part.free_symbols
-        }
+        parts = (self.low, self.high, self.density, self.weight, *self.arguments)
+        return {s for part in parts for s in part.free_symbols}
 
     def support(self, x: Expr) -> list[Relation]:
         signs = POSITIVE if self.family in FAMILIES and FAMILIES[self.family].open_ends else NONNEGATIVE
-        ends = [Relation(x, signs, self.low)] * (self.low != -oo)
-        return ends + [Relation(self.high, signs, x)] * (self.high != oo)
+        return in_between(x, self.low, self.high, signs)
 
 
 @dataclass
@@ -78,20 +87,23 @@ def named(name: str, x: Expr, args: list[Expr]) -> Distribution:
     low, high = map(S, family.support(*args))
     kind = "discrete" if family.discrete else "continuous"
     result = Distribution([Law(kind, low, high, family.density(x, *args), family=name, arguments=tuple(args))])
-    for (argument, kind), value in zip(family.arguments.items(), args, strict=True):
-        relations, words = RANGES[kind]
+    for (argument, allowed), value in zip(family.arguments.items(), args, strict=True):
+        relations, words = RANGES[allowed]
         result.conditions += [Condition(r, f"the {argument} of {shown} must be {words}") for r in relations(value)]
-        result.integers += [value] * (kind in ("count", "pairs"))
-        for part in sorted(value.atoms(sympy.Pow), key=str):
-            signs = (NONNEGATIVE if part.exp.is_Rational and part.exp.q > 1 else ANY) & (
-                NONZERO if part.exp.is_negative else ANY
-            )
-            result.conditions += [Condition(Relation(part.base, signs), f"{text(part)} must be real and finite")] * (
-                signs != ANY and not part.is_number
-            )
+        result.conditions += _real_powers(value)
+        if allowed in ("count", "pairs"):
+            result.integers.append(value)
     if name == "Uniform":
         result.conditions.append(Condition(compare(low, "<", high), f"{shown} needs lo < hi"))
     return result
+
+
+def _real_powers(argument: Expr) -> Iterator[Condition]:
+    for part in sorted(argument.atoms(sympy.Pow), key=sympy.default_sort_key):
+        signs = NONNEGATIVE if part.exp.is_Rational and part.exp.q > 1 else ANY
+        signs &= NONZERO if part.exp.is_negative else ANY
+        if signs != ANY and not part.is_number:
+            yield Condition(Relation(part.base, signs), f"{text(part)} must be real and finite")
 
 
 def distribution(node: Node, x: Expr, reader: Reads, masses: int = POSITIVE) -> Distribution:
@@ -101,19 +113,13 @@ def distribution(node: Node, x: Expr, reader: Reads, masses: int = POSITIVE) -> 
         raise node.error(f"a distribution is needed here, such as Beta(1, 1).{hint}")
     name = node.text
     if name not in NAMES:
-        raise node.error(
-            f"{name} is not a known "
-            f"distribution.{suggestion(name, NAMES) or ' Write others as Density(formula, lo, hi).'}"
-        )
+        hint = suggestion(name, NAMES) or " Write others as Density(formula, lo, hi)."
+        raise node.error(f"{name} is not a known distribution.{hint}")
     if name in ("Multinomial", "Dirichlet"):
         raise node.error(f"{name} needs a list on the left, as in [x1, x2, x3] ~ {name}(...)")
     if name in ("Discrete", "Weights", "Mixture"):
         return _table(node, x, reader, masses)
-    wanted = (
-        FAMILIES[name].arguments
-        if name in FAMILIES
-        else {"Density": ["formula", "lo", "hi"], "Any": []}.get(name, ["centre"])
-    )
+    wanted = FAMILIES[name].arguments if name in FAMILIES else _ARGUMENTS[name]
     if len(node.children) != len(wanted):
         raise node.error(f"write {name}({', '.join(wanted)})")
     args = [reader.expression(child) for child in node.children]
@@ -148,19 +154,22 @@ def _table(node: Node, x: Expr, reader: Reads, signs: int) -> Distribution:
             Condition(Relation(mass, signs), f"the mass {mass if mass.is_Atom else text(mass)} must be positive"),
         ]
         result.integers += part.integers
-    seen = set()
-    for value, key in points:
-        if value in seen:
-            raise key.error(f"{text(value)} is listed twice")
-        seen.add(value)
-    if not all(value.is_number for value in seen):
-        distinct = (compare(a, "!=", b) for (a, _), (b, _) in combinations(points, 2) if not (a - b).is_number)
-        result.conditions += [Condition(relation, "the listed values must differ") for relation in distinct]
+    result.conditions += _distinct(points)
     if node.text != "Weights":
         found = f", not {float(total):g}" if total.is_Rational else ""
         reason = f"the masses of {node.text} must sum to one{found}. Weights({{...}}) normalises them for you"
         result.conditions.append(Condition(compare(sympy.expand(total), "=", 1), reason))
     return result
+
+
+def _distinct(points: list[tuple[Expr, Node]]) -> list[Condition]:
+    seen: dict[Expr, None] = {}
+    for value, key in points:
+        if value in seen:
+            raise key.error(f"{text(value)} is listed twice")
+        seen[value] = None
+    pairs = () if all(value.is_number for value in seen) else combinations(seen, 2)
+    return [Condition(compare(a, "!=", b), "the listed values must differ") for a, b in pairs if not (a - b).is_number]
 
 
 def cdf(node: Node, x: Expr, reader: Reads) -> tuple[Expr, Distribution]:
@@ -179,11 +188,9 @@ def law_cdf(law: Law, x: Expr) -> Expr:
         value = S.Zero if inside == law.low and law.kind != "discrete" else formula(inside, *law.arguments)
     else:
         value = Integral(FAMILIES[law.family].density(_DRAWN, *law.arguments), _DRAWN, law.low, inside)
-    return (
-        value
-        if law.low == -oo
-        else value * indicator(x - law.low, POSITIVE if law.kind == "continuous" else NONNEGATIVE)
-    )
+    if law.low == -oo:
+        return value
+    return value * indicator(x - law.low, POSITIVE if law.kind == "continuous" else NONNEGATIVE)
 
 
 def class_members(law: Law, x: Expr, reach: Expr) -> list[Law]:

@@ -49,7 +49,7 @@ def read_likelihood(statements: tuple[Node, ...], reader: Reader) -> Likelihood:
             if statement.kind in ("relation", "member"):
                 raise statement.error("a likelihood is a statement such as k ~ Binomial(n, theta), or a formula")
             formula = reader.expression(statement)
-            result.density *= formula
+            result.density = multiply(result.density, formula)
             result.ranges.append(
                 Condition(compare(formula, ">="), f"the likelihood {text(formula)} must be non-negative")
             )
@@ -74,7 +74,9 @@ def _single(left: Node, right: Node, reader: Reader, result: Likelihood) -> None
         raise right.error("a class of priors cannot be a likelihood. Write f(theta) for an arbitrary one.")
     result.laws[x] = found.laws
     result.ranges += found.conditions
-    result.integers += found.integers + [x] * all(law.kind == "discrete" for law in found.laws)
+    result.integers += found.integers
+    if all(law.kind == "discrete" for law in found.laws):
+        result.integers.append(x)
     shared = set.intersection(*(set(law.support(x)) for law in found.laws))
     result.support += [
         Condition(r, f"{right.text} gives no such {x}: it needs {text(r)}")
@@ -107,10 +109,8 @@ def _density(law: Law, x: Expr, granted: set[Relation]) -> Expr:
 def _multinomial(left: Node, right: Node, reader: Reader, result: Likelihood) -> None:
     if right.text != "Multinomial" or [child.kind == "list" for child in right.children] != [False, True]:
         raise right.error("a list of counts needs Multinomial(n, [p1, p2, ...])")
-    n, chances = (
-        reader.expression(right.children[0]),
-        [reader.expression(child) for child in right.children[1].children],
-    )
+    n = reader.expression(right.children[0])
+    chances = [reader.expression(child) for child in right.children[1].children]
     if len(chances) != len(left.children):
         raise right.error(f"there are {len(left.children)} counts but {len(chances)} probabilities")
     counts = []
@@ -118,10 +118,10 @@ def _multinomial(left: Node, right: Node, reader: Reader, result: Likelihood) ->
         k = _datum(node, reader, result)
         counts.append(k)
         result.laws[k] = [Law("discrete", S.Zero, n, family="Multinomial", arguments=(n, p))]
-        result.density *= power(p, k) / call(sympy.factorial, k)
+        result.density = multiply(result.density, power(p, k), 1 / call(sympy.factorial, k))
         result.support.append(Condition(compare(k, ">="), f"the count {k} must be non-negative"))
         result.ranges.append(Condition(compare(p, ">="), f"the probability {text(p)} must be non-negative"))
-    result.density *= call(sympy.factorial, n)
+    result.density = multiply(result.density, call(sympy.factorial, n))
     result.integers += [*counts, n]
     result.support.append(Condition(compare(sympy.Add(*counts), "=", n), f"the counts must sum to {text(n)}"))
     result.ranges.append(

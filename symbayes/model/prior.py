@@ -63,9 +63,8 @@ class Prior:
         try:
             self.needed_by(set(self.draws))
         except CycleError as error:
-            raise InputError(
-                f"the priors depend on each other in a circle: {' -> '.join(map(str, error.args[1]))}"
-            ) from None
+            circle = " -> ".join(map(str, error.args[1]))
+            raise InputError(f"the priors depend on each other in a circle: {circle}") from None
         return self
 
 
@@ -94,9 +93,8 @@ def _fixed(statement: Node, reader: Reader, statements: tuple[Node, ...]) -> Dra
         return None
     if any(other.kind == "draw" and statement.children[0].text in other.children[0].names() for other in statements):
         raise statement.error(f"{statement.children[0].text} has both a prior and a fixed value")
-    return Draw(
-        statement, (reader.symbol(statement.children[0]),), (point(reader.expression(statement.children[1])),), ()
-    )
+    left, right = statement.children
+    return Draw(statement, (reader.symbol(left),), (point(reader.expression(right)),), ())
 
 
 def _draw(statement: Node, reader: Reader) -> Draw:

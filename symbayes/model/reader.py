@@ -17,12 +17,14 @@ from symbayes.model.distributions import NAMES
 from symbayes.model.laws import cdf
 from symbayes.symbolic import functions as fn
 from symbayes.symbolic import logic
+from symbayes.symbolic.building import multiply
 from symbayes.symbolic.logic import Proposition, Relation, all_of, any_of, compare
 from symbayes.symbolic.values import Value, exact, flatten, free_samples, power
 from symbayes.syntax import Node, parse_one
 from symbayes.syntax.latex import parse_latex
 
 CONSTANTS = {"pi": S.Pi, "oo": S.Infinity}
+_TOO_LARGE = f"this number has more than {MAX_CONSTANT_DIGITS:,} digits"
 LOGICAL = ("iff", "implies", "or", "and", "negation", "relation", "member", "block")
 
 
@@ -102,9 +104,8 @@ class Reader:
         if node.kind == "sum":
             return sympy.Add(args[0], *(-x if op == "-" else x for op, x in zip(node.operators, args[1:], strict=True)))
         if node.kind == "product":
-            return sympy.Mul(
-                args[0], *(1 / x if op == "/" else x for op, x in zip(node.operators, args[1:], strict=True))
-            )
+            rest = zip(node.operators, args[1:], strict=True)
+            return multiply(args[0], *(power(x, -1) if op == "/" else x for op, x in rest))
         if node.kind == "sign":
             return -args[0] if node.operators[0] == "-" else args[0]
         if node.kind == "power":
@@ -124,8 +125,8 @@ class Reader:
     def check_power(self, node: Node, base: Expr, exponent: Expr) -> None:
         if node.children[0] == Node("name", text="e"):
             raise node.error("e is an ordinary symbol here. Write exp(x) for e^x.")
-        if base.is_number and exponent.is_number and not node.names():
-            _check_size(node, base, exponent)
+        if base.is_number and exponent.is_number and not node.names() and _is_too_large(base, exponent):
+            raise node.error(_TOO_LARGE)
 
     def _form(self, node: Node) -> Expr:
         name, children = node.text, node.children
@@ -156,13 +157,8 @@ class Reader:
         if node.kind == "member":
             return self._member(*node.children)
         if node.kind not in LOGICAL:
-            what = (
-                "a prior"
-                if node.kind == "draw"
-                else f"{node.text}, which is not a hypothesis or a definition"
-                if node.kind == "name"
-                else "a value"
-            )
+            others = {"draw": "a prior", "name": f"{node.text}, which is not a hypothesis or a definition"}
+            what = others.get(node.kind, "a value")
             raise node.error(f"a statement that can be true or false is needed here, such as x < 1, not {what}")
         parts = [self.proposition(child) for child in node.children]
         if node.kind == "negation":
@@ -196,7 +192,8 @@ class Reader:
 def arguments(node: Node, least: int, most: int | None = None) -> tuple[Node, ...]:
     most = least if most is None else most
     if not least <= len(node.children) <= most:
-        wanted = least if least == most else f"at least {least}" if most > 9 else f"{least} or {most}"
+        span = f"at least {least}" if most > 9 else f"{least} or {most}"
+        wanted = least if least == most else span
         raise node.error(f"{node.text} takes {wanted} argument{'s' * (most != 1)}, not {len(node.children)}")
     return node.children
 
@@ -207,7 +204,7 @@ def number(node: Node) -> Expr:
     except InvalidOperation:
         decimal = None
     if decimal is None or abs(decimal.adjusted()) > MAX_CONSTANT_DIGITS:
-        raise node.error(f"this number has more than {MAX_CONSTANT_DIGITS:,} digits")
+        raise node.error(_TOO_LARGE)
     return exact(decimal)
 
 
@@ -219,19 +216,12 @@ def indicator_of(proposition: Proposition) -> Expr:
     return 1 - indicator_of(proposition.negated())
 
 
-def _check_size(node: Node, base: Expr, exponent: Expr) -> None:
-    if (
-        base.is_number
-        and exponent.is_number
-        and base.is_finite is not False
-        and exponent.is_finite is not False
-        and base not in (0, 1, -1)
-    ):
-        size = abs(exponent.evalf(15))
-        if size > 1e30 or (
-            size > 1e3 and size * abs(sympy.log(abs(base)).evalf(15)) > MAX_CONSTANT_DIGITS * math.log(10)
-        ):
-            raise node.error(f"this number has more than {MAX_CONSTANT_DIGITS:,} digits")
+def _is_too_large(base: Expr, exponent: Expr) -> bool:
+    if base.is_infinite or exponent.is_infinite or base in (0, 1, -1):
+        return False
+    size = abs(exponent.evalf(15))
+    digits = size * abs(sympy.log(abs(base)).evalf(15)) / math.log(10) if 1e3 < size <= 1e30 else 0
+    return bool(size > 1e30 or digits > MAX_CONSTANT_DIGITS)
 
 
 @cache

@@ -13,7 +13,7 @@ from symbayes.errors import InputError, Undefined
 from symbayes.model.hypothesis import Hypothesis, read_hypothesis
 from symbayes.model.laws import Condition
 from symbayes.model.likelihood import Likelihood, read_likelihood
-from symbayes.model.prior import read_prior
+from symbayes.model.prior import Prior, read_prior
 from symbayes.model.reader import Reader
 from symbayes.model.values import read_values
 from symbayes.symbolic.functions import Reduction
@@ -77,6 +77,12 @@ class Setting:
     def _expanded(self, nodes: tuple[Node, ...]) -> tuple[Node, ...]:
         return tuple(statement for node in nodes for statement in self.reader.expanded(node).statements())
 
+    def likelihood_under(self, hypothesis: Hypothesis) -> Likelihood:
+        return hypothesis.likelihood or self.likelihood
+
+    def prior_under(self, hypothesis: Hypothesis) -> Prior:
+        return self.prior.overridden(hypothesis.prior)
+
     def hypothesis(self, node: Node) -> Hypothesis:
         return read_hypothesis(node, self.reader, self.likelihood)
 
@@ -88,8 +94,8 @@ class Setting:
         """The symbols with a prior, and those of the likelihood that a hypothesis constrains."""
         found = set(self.prior.draws)
         for hypothesis in (*hypotheses, *self.named.values()):
-            likelihood = hypothesis.likelihood or self.likelihood
-            found |= hypothesis.prior.draws.keys() | symbols_of(hypothesis.region) & likelihood.symbols
+            constrained = symbols_of(hypothesis.region) & self.likelihood_under(hypothesis).symbols
+            found |= hypothesis.prior.draws.keys() | constrained
         return found
 
     def conditions(self, hypotheses: Iterable[Hypothesis], parameters: set[Expr]) -> tuple[list[Condition], list[Expr]]:
@@ -97,10 +103,12 @@ class Setting:
         hypotheses = list(hypotheses)
         found = [Condition(part, f"{text(part)} must hold") for part in conjuncts(self.assumptions)]
         integers = [self.reader.symbol(Node("name", text=name)) for name in self.specification.counts]
-        for likelihood in [h.likelihood or self.likelihood for h in hypotheses] or [self.likelihood]:
-            found += likelihood.ranges + likelihood.support * all(h.likelihood is None for h in hypotheses)
+        for likelihood in list(map(self.likelihood_under, hypotheses)) or [self.likelihood]:
+            found += likelihood.ranges
+            if all(h.likelihood is None for h in hypotheses):  # rival likelihoods may allow different data
+                found += likelihood.support
             integers += likelihood.integers
-        for prior in [self.prior.overridden(h.prior) for h in hypotheses] or [self.prior]:
+        for prior in list(map(self.prior_under, hypotheses)) or [self.prior]:
             for draw in {id(draw): draw for draw in prior.draws.values()}.values():
                 found += draw.conditions
                 integers += draw.integers
@@ -112,10 +120,7 @@ class Setting:
         values = dict(values)
         if "table" in values and "rows" in self.specification.lists:
             values |= _margins(values["table"])
-        likelihoods: list[Likelihood] = [
-            self.likelihood,
-            *filter(None, (h.likelihood for h in (*hypotheses, *self.named.values()))),
-        ]
+        likelihoods = [self.likelihood, *(h.likelihood for h in (*hypotheses, *self.named.values()) if h.likelihood)]
         for x, length in (item for likelihood in likelihoods for item in likelihood.lengths.items()):
             if x.name in values:
                 values[x.name] = listed = values[x.name] if isinstance(values[x.name], tuple) else (values[x.name],)
@@ -131,11 +136,8 @@ class Setting:
 
 
 def _margins(table: Any) -> dict[str, Any]:
-    if (
-        not isinstance(table, tuple)
-        or len({len(row) if isinstance(row, tuple) else 0 for row in table}) > 1
-        or min(len(table), len(flatten(table[0]))) < 2
-    ):
+    widths = {len(row) if isinstance(row, tuple) else 0 for row in table} if isinstance(table, tuple) else set()
+    if len(widths) != 1 or min(len(table), *widths) < 2:
         raise InputError("table must have two or more rows of the same length, two or more, as in [[10, 5], [3, 12]]")
     return {
         "rows": tuple(sympy.Add(*flatten(row)) for row in table),
@@ -153,6 +155,11 @@ def at_values(proposition: Proposition, values: Values) -> Proposition:
     return all_of(mapped(reduced, partial(substitute, values={**values, **row})) for row in rows)
 
 
+def known_at(facts: Facts, values: Values) -> list[Proposition]:
+    """The facts with the values put in, apart from those about each entry of a sample."""
+    return [at_values(p, values) for p in facts.holding if not any(map(free_samples, symbols_of(p)))]
+
+
 def enforce(conditions: Iterable[Condition], integers: Iterable[Expr], values: Values) -> list[Condition]:
     """The conditions that the values leave open. One that they break is an error."""
     for expr in integers:
@@ -163,7 +170,7 @@ def enforce(conditions: Iterable[Condition], integers: Iterable[Expr], values: V
     still_open, nothing_known = [], Facts()
     for condition in conditions:
         rest = settled(
-            at_values(condition.holds, values), lambda x: nothing_known.sign(x) if not S(x).free_symbols else ANY
+            at_values(condition.holds, values), lambda x: ANY if S(x).free_symbols else nothing_known.sign(x)
         )
         if rest == FALSE:
             raise Undefined(condition.reason + given(symbols_of(condition.holds), values))

@@ -1,14 +1,15 @@
 """The built-in functions, and the messages for names that look like slips."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from difflib import get_close_matches
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import sympy
-from sympy import Expr, exp, log
+from sympy import Expr, log
 
 from symbayes.symbolic import functions as fn
+from symbayes.symbolic.building import exponential
 from symbayes.symbolic.logic import TRUE, Proposition, all_of, any_of, compare
 from symbayes.symbolic.values import power
 
@@ -25,16 +26,30 @@ def _not_a_pole(x: Expr) -> Proposition:
     return any_of([_positive(x), compare(x, "!=", sympy.floor(x))])
 
 
-def _builtin(function: Any, count: int, domain: Callable[..., Proposition] = _everywhere) -> "Builtin":
-    return partial(fn.call, function), count, domain
+def _in_unit_interval(a: Expr, b: Expr, x: Expr) -> Proposition:
+    return all_of([_positive(a, b), compare(x, ">="), compare(x, "<=", 1)])
 
 
-# How to build each function, its number of arguments, and where it is a finite real number.
-Builtin = tuple[Callable[..., Expr], int, Callable[..., Proposition]]
-FUNCTIONS: dict[str, Builtin] = {
-    "exp": _builtin(exp, 1),
+def _converges(above: tuple[Expr, ...], below: tuple[Expr, ...], z: Expr) -> Proposition:
+    """A hypergeometric function is real below 1, and finite at 1 if its lower parameters outweigh the upper."""
+    at_one = all_of([compare(z, "=", 1), _positive(sum(below) - sum(above))])
+    return all_of([_positive(*below), any_of([_positive(1 - z), at_one])])
+
+
+class Builtin(NamedTuple):
+    build: Callable[..., Expr]
+    arguments: int
+    domain: Callable[..., Proposition] = _everywhere  # where it is a finite real number
+
+
+def _builtin(function: Any, count: int, domain: Callable[..., Proposition] = _everywhere) -> Builtin:
+    return Builtin(partial(fn.call, function), count, domain)
+
+
+FUNCTIONS = {
+    "exp": Builtin(exponential, 1),
     "log": _builtin(log, 1, _positive),
-    "sqrt": (lambda x: power(x, fn.HALF), 1, lambda x: compare(x, ">=")),
+    "sqrt": Builtin(lambda x: power(x, fn.HALF), 1, lambda x: compare(x, ">=")),
     "abs": _builtin(sympy.Abs, 1),
     "floor": _builtin(sympy.floor, 1),
     "sin": _builtin(sympy.sin, 1),
@@ -48,26 +63,12 @@ FUNCTIONS: dict[str, Builtin] = {
     "binomial": _builtin(sympy.binomial, 2, lambda n, k: _positive(n + 1)),
     "Phi": _builtin(fn.Phi, 1),
     "tcdf": _builtin(fn.tcdf, 2, lambda df, x: _positive(df)),
-    "betainc": _builtin(
-        fn.betainc, 3, lambda a, b, x: all_of([_positive(a, b), compare(x, ">="), compare(x, "<=", 1)])
-    ),
+    "betainc": _builtin(fn.betainc, 3, _in_unit_interval),
     "gammap": _builtin(fn.gammap, 2, lambda a, x: all_of([_positive(a), compare(x, ">=")])),
     "gammaq": _builtin(fn.gammaq, 2, lambda a, x: all_of([_positive(a), compare(x, ">=")])),
     "hyp1f1": _builtin(fn.hyp1f1, 3, lambda a, b, z: _positive(b)),
-    "hyp2f1": _builtin(
-        fn.hyp2f1,
-        4,
-        lambda a, b, c, z: all_of(
-            [_positive(c), any_of([_positive(1 - z), all_of([compare(z, "=", 1), _positive(c - a - b)])])]
-        ),
-    ),
-    "hyp3f2": _builtin(
-        fn.hyp3f2,
-        6,
-        lambda a, b, c, d, e, z: all_of(
-            [_positive(d, e), any_of([_positive(1 - z), all_of([compare(z, "=", 1), _positive(d + e - a - b - c)])])]
-        ),
-    ),
+    "hyp2f1": _builtin(fn.hyp2f1, 4, lambda a, b, c, z: _converges((a, b), (c,), z)),
+    "hyp3f2": _builtin(fn.hyp3f2, 6, lambda a, b, c, d, e, z: _converges((a, b, c), (d, e), z)),
     "hyperu": _builtin(fn.hyperu, 3, lambda a, b, z: _positive(z)),
     "besselk": _builtin(fn.besselk, 2, lambda order, z: _positive(z)),
     "pcfd": _builtin(fn.pcfd, 2),
@@ -118,68 +119,30 @@ _FAMILIAR = {
     "round": "x ≈ 1.23",
     "odds": "prior_odds(H) or posterior_odds(H)",
     "ceiling": "ceil(x)",
-    **dict.fromkeys(
-        [
-            "asin",
-            "acos",
-            "arcsin",
-            "arccos",
-            "asinh",
-            "acosh",
-            "cot",
-            "sec",
-            "csc",
-            "sign",
-            "sgn",
-            "var",
-            "sd",
-            "std",
-            "median",
-            "mod",
-            "digamma",
-            "polygamma",
-            "zeta",
-            "qnorm",
-            "probit",
-            "erfinv",
-            "erfi",
-            "diff",
-            "besseli",
-            "besselj",
-            "hyper",
-            "uppergamma",
-            "lowergamma",
-            "gammainc",
-            "Piecewise",
-            "Heaviside",
-            "Derivative",
-            "DiracDelta",
-            "LambertW",
-            "re",
-            "im",
-        ],
-        "",
-    ),
 }
+_MISSING = (
+    "asin acos arcsin arccos asinh acosh cot sec csc sign sgn var sd std median mod digamma polygamma zeta qnorm "
+    "probit erfinv erfi diff besseli besselj hyper uppergamma lowergamma gammainc Piecewise Heaviside Derivative "
+    "DiracDelta LambertW re im"
+)
 
 
 def slip(name: str, distributions: tuple[str, ...]) -> str | None:
     """Why a called name cannot be taken for an arbitrary function, if it cannot."""
     if name in _FAMILIAR:
-        return f"{name} is not built in." + (f" Write {_FAMILIAR[name]}." if _FAMILIAR[name] else "")
-    known = {
-        word.lower(): word for word in (*distributions, *FUNCTIONS, *SHORTHANDS, *FORMS, *QUANTITIES) if len(word) > 1
-    }
+        return f"{name} is not built in. Write {_FAMILIAR[name]}."
+    if name in _MISSING.split():
+        return f"{name} is not built in."
+    words = (*distributions, *FUNCTIONS, *SHORTHANDS, *FORMS, *QUANTITIES)
+    known = {word.lower(): word for word in words if len(word) > 1}
     if name in distributions and known[name.lower()] == name:
         return f"{name} is a distribution: it stands after ~, or inside cdf(..., x)."
-    if name == "phi":
-        return None
-    close = (
-        [name.lower()]
-        if name.lower() in known
-        else get_close_matches(name.lower(), known, 1, 0.75)
-        if len(name) > 2
-        else []
-    )
-    close += [word for word in known if len(word) > 2 and sorted(word) == sorted(name.lower())]
-    return f"{name} is not built in. Did you mean {known[close[0]]}?" if close else None
+    meant = None if name == "phi" else _nearest(name.lower(), known)  # phi is the usual name for a test
+    return f"{name} is not built in. Did you mean {known[meant]}?" if meant else None
+
+
+def _nearest(name: str, known: Collection[str]) -> str | None:
+    if name in known or len(name) < 3:
+        return name if name in known else None
+    shuffled = [word for word in known if sorted(word) == sorted(name)]
+    return next(iter(get_close_matches(name, known, 1, 0.75) + shuffled), None)

@@ -1,9 +1,9 @@
 """Digits that are certain: the precision rises until the ball leaves no doubt about them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from flint import arb, ctx, fmpz
 from sympy import Expr, S, beta, binomial, erf, erfc, factorial, gamma
@@ -28,12 +28,9 @@ class Digits:
 
 def balls(expr: Expr, env: Env, bits: int, arithmetic: Balls) -> Iterator[arb]:
     """Ever tighter balls around the value. The caller works with each at the precision that made it."""
-    ceiling = (
-        3 * bits + 200
-        if expr.has(Binder)
-        else 8 * bits + (3000 if expr.has(Special, gamma, beta, binomial, factorial, erf, erfc) else 40_000)
-    )
-    if expr.has(Supremum):  # a few fixed precisions, whose searches can be shared
+    is_slow = expr.has(Special, gamma, beta, binomial, factorial, erf, erfc)
+    ceiling = 3 * bits + 200 if expr.has(Binder) else 8 * bits + (3000 if is_slow else 40_000)
+    if is_search := expr.has(Supremum):  # a few fixed precisions, whose searches can be shared
         bits = 64 + 20 * max(0, (bits - 64) // 20)
         ceiling = bits + 60
     while bits <= ceiling:
@@ -42,49 +39,52 @@ def balls(expr: Expr, env: Env, bits: int, arithmetic: Balls) -> Iterator[arb]:
             yield ball
         if not arithmetic.certified and ball.rel_accuracy_bits() > 8:
             return
-        bits += 20 if expr.has(Supremum) else bits // 2 + 20 if ball.rel_accuracy_bits() > 8 else bits
+        if is_search:
+            bits += 20
+        else:
+            bits += bits // 2 + 20 if ball.rel_accuracy_bits() > 8 else bits
 
 
 def digits(expr: Expr, env: Env, count: int) -> Digits:
     """`count` significant digits, or as many of them as are certain (for an estimate: agreed by two methods)."""
-    arithmetic, ball, log = Balls(estimates=True), arb.nan(), arb.nan()
-    tried_exact, precision = False, 0
-    for ball in balls(expr, env, int(count * 3.33) + 40, arithmetic):
-        log = ball.log()
-        texts = [rounded(ball, count), *((rounded(log, count), rounded(1 / ball, count)) if ball > 0 else ())]
-        if all(texts):
-            break
-        if not tried_exact and (number := rational(expr, env)) is not None:
+    arithmetic, ball, precision = Balls(estimates=True), arb.nan(), 0
+    for attempt, ball in enumerate(balls(expr, env, int(count * 3.33) + 40, arithmetic)):
+        if result := _digits(ball, partial(rounded, count=count), arithmetic.certified):
+            return result
+        if attempt == 0 and (number := rational(expr, env)) is not None:
             with ctx.workprec(4 * count + 2 * number.height_bits() + 64):
-                return _digits(
-                    arb(number), count, True, nudge=1 + arb(2) ** (16 - ctx.prec)
-                )  # a tie rounds away from zero
-        tried_exact, precision = True, ctx.prec
+                nudge = 1 + arb(2) ** (16 - ctx.prec)  # so that a tie rounds away from zero
+                result = _digits(arb(number), lambda x, nudge=nudge: _as_many(x * nudge, count), True)
+            break
+        precision = ctx.prec
     else:
         if not ball.is_finite():
             raise Undefined("the formula has no real value there")
         with ctx.workprec(precision):
-            return _digits(ball, count, arithmetic.certified)
-    value, log_text, inverse = (*texts, "-Infinity" if ball.is_zero() else None, "Infinity" if ball.is_zero() else "")[
-        :3
-    ]
-    return Digits(value or "", log_text, inverse or "", arithmetic.certified)
+            result = _digits(ball, partial(_as_many, count=count), arithmetic.certified)
+    if result is None:
+        raise Unsupported("not one digit of the value could be made certain")
+    return result
 
 
-def _digits(ball: arb, count: int, certified: bool, nudge: arb | int = 1) -> Digits:
+def _digits(ball: arb, write: Callable[..., str | None], certified: bool) -> Digits | None:
+    if ball.is_zero():
+        return Digits("0", "-Infinity", "Infinity", certified)
+    if not (value := write(ball)):
+        return None
     if not ball > 0:
-        log, inverse = ("-Infinity", "Infinity") if ball.is_zero() else (None, "")
-        return Digits(_as_many(ball * nudge, count), log, inverse, certified)
-    return Digits(_as_many(ball * nudge, count), _as_many(ball.log(), count), _as_many(nudge / ball, count), certified)
+        return Digits(value, None, "", certified)
+    log, inverse = write(ball.log()), write(1 / ball)
+    return Digits(value, log, inverse, certified) if log and inverse else None
 
 
-def _as_many(ball: arb, count: int) -> str:
-    if ball.contains(0) and not ball.is_zero():
+def _as_many(ball: arb, count: int) -> str | None:
+    if ball.contains(0) and not ball.is_zero():  # zero, to so many places
         return f"0e{int((ball.abs_upper().log() / arb(10).log()).mid().ceil().unique_fmpz()) + 1}"
     for shown in range(min(count, ball.rel_accuracy_bits() // 3 + 1), 0, -1):
         if text := rounded(ball, shown):
             return text
-    raise Unsupported("not one digit of the value could be made certain")
+    return None
 
 
 def rounded(ball: arb, count: int) -> str | None:
@@ -93,9 +93,7 @@ def rounded(ball: arb, count: int) -> str | None:
         return "0"
     if not ball.is_finite() or ball.contains(0):
         return None
-    middle, radius, exponent = ball.mid_rad_10exp(
-        count + 10 + max(0, min(ball.rel_accuracy_bits(), ctx.prec) // 3 - count)
-    )
+    middle, radius, exponent = ball.mid_rad_10exp(10 + max(count, min(ball.rel_accuracy_bits(), ctx.prec) // 3))
     ends = {_round(abs(middle) + sign * radius, count) for sign in (-1, 1)}
     if len(ends) > 1:
         return None

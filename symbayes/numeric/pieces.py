@@ -56,15 +56,9 @@ class Piece:
             else:
                 rest.append(factor)
         exponent = sympy.Add(*growth)
-        if exponent.has(sympy.log):
-            terms = sympy.expand(exponent).as_independent(sympy.log(W), as_Add=True)
-            slope, bend = (terms[1].coeff(sympy.log(W), k) for k in (1, 2))
-            if (
-                bend != 0
-                and not (slope + bend).has(W)
-                and sympy.expand(terms[1] - slope * sympy.log(W) - bend * sympy.log(W) ** 2) == 0
-            ):
-                exponent, rest = terms[0], [*rest, W**slope, _lognormal(bend, W)]
+        if quadratic := _in_log_w(exponent):
+            exponent, slope, bend = quadratic
+            rest += [W**slope, _lognormal(bend, W)]
         return compiled(_without_cancellation(sympy.Mul(exp(exponent, evaluate=False), *rest, evaluate=False)))
 
     @cached_property
@@ -85,6 +79,17 @@ class Piece:
         factor = W ** _order(body)
         exponent, rest = _exponent_and_rest(body / factor)
         return Form(W, compiled(exponent), compiled(rest * factor), compiled(body))
+
+
+def _in_log_w(exponent: Expr) -> tuple[Expr, Expr, Expr] | None:
+    """The exponent as rest + slope*log(w) + bend*log(w)^2, if it has such a square."""
+    if not exponent.has(sympy.log):
+        return None
+    u = sympy.log(W)
+    rest, logs = sympy.expand(exponent).as_independent(u, as_Add=True)
+    slope, bend = logs.coeff(u, 1), logs.coeff(u, 2)
+    is_quadratic = bend != 0 and not (slope + bend).has(W) and sympy.expand(logs - slope * u - bend * u**2) == 0
+    return (rest, slope, bend) if is_quadratic else None
 
 
 def _exponent_and_rest(body: Expr) -> tuple[Expr, Expr]:

@@ -60,12 +60,8 @@ class Range:
         order = self.order if self.order <= other.order else other.order
         a, b = self.at_order(order), other.at_order(order)
         total = Range(a.low + b.low, a.high + b.high, order)
-        if (
-            total.low.is_zero()
-            and self.low >= 0
-            and other.low >= 0
-            and (lifted := max(self, other, key=lambda x: x.low)).low > 0
-        ):
+        lifted = self if self.low >= other.low else other
+        if total.low.is_zero() and self.low >= 0 and other.low >= 0 and lifted.low > 0:
             total.floor = Range(lifted.low, INFINITY, lifted.order)
         return total
 

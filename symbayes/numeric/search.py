@@ -57,11 +57,9 @@ def supremum(node: Binder, env: Env, points: Any) -> Peak:
             except Unsupported:
                 jet = run.plain({W: Range(low, high)})
             bound = (jet.value if isinstance(jet, Jet) else jet).high
-            if (
-                isinstance(jet, Jet)
-                and (top := at_low.max(at_high) + (high - low) ** 2 * max(-jet.curve.low, arb(0)) / 8).is_finite()
-            ):
-                bound = min(bound, top.upper())
+            if isinstance(jet, Jet):
+                top = at_low.max(at_high) + (high - low) ** 2 * max(-jet.curve.low, arb(0)) / 8
+                bound = min(bound, top.upper()) if top.is_finite() else bound
         heapq.heappush(queue, (-bound, next(order), run, low, high, at_low, at_high))
 
     smooth = node.func(_as_integrals(node.args[0], node.args[1]), *node.args[1:])
@@ -122,11 +120,8 @@ def _as_integrals(expr: Expr, variable: Expr) -> Expr:
 
     def expand(node: Special) -> Expr:
         known = definitions().get(type(node).__name__)
-        if (
-            not known
-            or isinstance(node, betainc | gammap | gammaq)
-            or (isinstance(node, voigt) and not node.args[1].has(variable))
-        ):
+        has_own_jet = isinstance(node, voigt) and not node.args[1].has(variable)
+        if not known or has_own_jet or isinstance(node, betainc | gammap | gammaq):
             return node
         formula, conditions = known[0].at(node.args)
         return node if any(c.is_number and not c > 0 for c in conditions) else formula
@@ -141,11 +136,9 @@ def _crude_integral(node: Binder, env: Env, arithmetic: Any, ranges: Ranges) -> 
         return Jet(*map(change, (value.value, value.slope, value.curve))) if isinstance(value, Jet) else change(value)
 
     def tail(size: Range) -> Range:
-        return (
-            Range(size.low / size.order, size.high / size.order)
-            if size.order > 0
-            else size.at_order(0) * Range(arb(0), INFINITY)
-        )
+        if size.order > 0:
+            return Range(size.low / size.order, size.high / size.order)
+        return size.at_order(0) * Range(arb(0), INFINITY)
 
     fixed = {s: v for s, v in env.items() if not isinstance(v, Range | Jet)}
     varying: Env = {s: each(v, lambda part: part.at_order(0)) for s, v in env.items() if s not in fixed}
@@ -175,11 +168,8 @@ class _RangeJets(Jets):
         if len(moving) > 1 or isinstance(args[1], Jet):
             return super().other("voigt", *args)
         value = self.base.do_voigt(x, sd, scale)
-        return (
-            moving[0].through(value, *(self.base.voigt_derivative(order, sd, scale) for order in (1, 2)))
-            if moving
-            else value
-        )
+        derivatives = (self.base.voigt_derivative(order, sd, scale) for order in (1, 2))
+        return moving[0].through(value, *derivatives) if moving else value
 
     def other(self, kind: str, *args: Any) -> Any:
         *shape, x = args or (None,)

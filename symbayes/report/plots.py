@@ -19,7 +19,7 @@ from symbayes.evidence.analysis import EVERYTHING
 from symbayes.evidence.bayes_factor import BayesFactor
 from symbayes.evidence.nesting import atoms, holds_at, nested_pairs
 from symbayes.evidence.restricted import restricted
-from symbayes.integrate.measure import pieces
+from symbayes.integrate.pieces import pieces
 from symbayes.model.hypothesis import Hypothesis, equations
 from symbayes.model.reader import Reader, indicator_of
 from symbayes.model.specification import Setting, Specification

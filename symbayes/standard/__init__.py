@@ -72,13 +72,10 @@ def test(
         Node("name", text=label, source=label) if given is None else tree(given, "in a hypothesis")
         for given, label in ((hypothesis, "H1"), (against, "H0"))
     ]
-    base, statements = (
-        Specification(prior=trees(prior, "in the prior")),
-        value_statements(at) | value_statements(values),
-    )
-    factor = StandardFactor(
-        name, alternative, base, statements, *nodes, own_symbols(prior, hypothesis, against), seconds
-    ).given(statements)
+    base = Specification(prior=trees(prior, "in the prior"))
+    statements = value_statements(at) | value_statements(values)
+    symbols = own_symbols(prior, hypothesis, against)
+    factor = StandardFactor(name, alternative, base, statements, *nodes, symbols, seconds).given(statements)
     if statements:
         factor.check()
     return factor

@@ -82,8 +82,8 @@ _EACH_ROW = f"prod(gamma(table + a))/prod(gamma(rows + {_J}*a))*gamma({_J}*a)^{_
 _JOINT = f"{_dirichlet('table', 'a')}/({_ROWS}*{_COLUMNS})"
 _A, _D = "count(table)*a", f"({_I} - 1)*({_J} - 1)"
 _POISSON = (
-    f"gamma(sum(table) + {_A})*gamma({_A} - {_D})/(gamma({_A})*gamma(sum(table) + {_A} - {_D}))*(1 + "
-    f"sum(table)/({_A}))^(-{_D})"
+    f"gamma(sum(table) + {_A})*gamma({_A} - {_D})/(gamma({_A})*gamma(sum(table) + {_A} - {_D}))"
+    f"*(1 + sum(table)/({_A}))^(-{_D})"
 )
 
 
@@ -129,8 +129,8 @@ TESTS = {
     "anova": Test(
         "one-way ANOVA",
         "lists n, mean, sd",
-        f"sqrt(sum(n)/(prod(1 + g*n)*sum(n/(1 + g*n)))) * ({_squares('n/(1 + g*n)')}/{_squares('n')})^(-(sum(n) - "
-        "1)/2)",
+        "sqrt(sum(n)/(prod(1 + g*n)*sum(n/(1 + g*n))))"
+        f" * ({_squares('n/(1 + g*n)')}/{_squares('n')})^(-(sum(n) - 1)/2)",
         "g ~ InverseGamma(1/2, scale^2/2)",
         "g",
         defaults="scale = 1/2",
@@ -169,16 +169,13 @@ def as_test(
     if test is _TWO_SAMPLES and "n" in specification.at:
         raise InputError("give n for one sample or paired samples, or n1 and n2 for two groups, but not both")
     if alternative not in ALTERNATIVES:
-        raise InputError(
-            f"the alternative is {', '.join(ALTERNATIVES)}, not "
-            f"{alternative!r}.{suggestion(str(alternative), ALTERNATIVES)}"
-        )
+        hint = suggestion(str(alternative), ALTERNATIVES)
+        raise InputError(f"the alternative is {', '.join(ALTERNATIVES)}, not {alternative!r}.{hint}")
     if alternative != "two-sided" and not test.has_sides:
         raise InputError(f"the {name} test has no one-sided form")
     prior = _with_default(specification.prior, test)
-    if not test.prior and not {"mu", "tau"} <= {
-        n for statement in prior for n in statement.children[0].names() if statement.children
-    }:
+    with_a_prior = {n for statement in prior for left in statement.children[:1] for n in left.names()}
+    if not test.prior and not {"mu", "tau"} <= with_a_prior:
         raise InputError(
             f"{name} needs priors for mu and tau, such as 'mu ~ Normal(0, 1); tau ~ Cauchy(0, 0.5); tau > 0', or "
             "'tau = 0' for a fixed effect"
@@ -189,7 +186,7 @@ def as_test(
     }
     for label in hypotheses.keys() & specification.hypotheses.keys():
         raise InputError(f"the test brings its own {label}, so give your hypothesis another name")
-    positive = [f"{scale} > 0" for scale in ("scale",) if any(scale in statement.names() for statement in prior)]
+    positive = ["scale > 0"] if any("scale" in statement.names() for statement in prior) else []
     return replace(
         specification,
         likelihood=trees(test.likelihood, name),

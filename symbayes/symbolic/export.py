@@ -23,10 +23,8 @@ class Displayed:
 
 def for_sympy(item: Any, own: Mapping[str, Expr]) -> Any:
     if isinstance(item, Relation):
-        operator = OPERATORS[item.signs]
-        return sympy.Rel(
-            for_sympy(item.left, own), for_sympy(item.right, own), "==" if operator == "=" else operator, evaluate=False
-        )
+        left, right, operator = for_sympy(item.left, own), for_sympy(item.right, own), OPERATORS[item.signs]
+        return sympy.Rel(left, right, "==" if operator == "=" else operator, evaluate=False)
     if isinstance(item, Junction):
         return (sympy.And if item.every else sympy.Or)(*(for_sympy(part, own) for part in item.parts))
     expr = S(item)

@@ -11,6 +11,8 @@ import mpmath
 import sympy
 from sympy import Expr, Rational, Symbol, exp, gamma, pi, sqrt
 
+from symbayes.symbolic.logic import sign_of
+
 
 def symbol(name: str) -> Symbol:
     return Symbol(name, real=True)
@@ -70,9 +72,9 @@ class tcdf(Special):
 
     def fdiff(self, argindex: int = 1) -> Expr:
         df, x = self.args
-        return (
-            (1 + x**2 / df) ** (-(df + 1) / 2) / (sqrt(df) * beta(df / 2, HALF)) if argindex == 2 else super().fdiff(1)
-        )
+        if argindex == 1:
+            return super().fdiff(1)
+        return (1 + x**2 / df) ** (-(df + 1) / 2) / (sqrt(df) * beta(df / 2, HALF))
 
 
 class betainc(Special):
@@ -185,7 +187,7 @@ class indicator(sympy.Function):
     @classmethod
     def eval(cls, difference: Expr, signs: Expr) -> Expr | None:
         if difference.is_Number and difference is not sympy.nan:
-            return sympy.Integer(bool(int(signs) & (4 if difference > 0 else 1 if difference < 0 else 2)))
+            return sympy.Integer(bool(int(signs) & sign_of(difference)))
         return None
 
     def _eval_power(self, exponent: Expr) -> Expr | None:

@@ -8,7 +8,7 @@ from flint import fmpz
 from sympy import Expr
 from sympy.printing.latex import LatexPrinter
 
-from symbayes.symbolic.functions import Binder, Held, Reduction, Sample, is_membership
+from symbayes.symbolic.functions import Binder, Held, Reduction, Sample, indicator, is_membership
 from symbayes.symbolic.layout import Negative, balanced, fraction, is_negated, ordered_terms
 from symbayes.symbolic.logic import OPERATORS, POSITIVE, Junction, Relation
 from symbayes.syntax.names import GREEK
@@ -55,7 +55,7 @@ def name(word: str, index: str = "") -> str:
 def _word(word: str) -> str:
     if word in _LETTERS:
         return _LETTERS[word]
-    plain = "".join(c if c.isascii() and c.isalnum() else r"\_" if c == "_" else f"[{ord(c):X}]" for c in word)
+    plain = re.sub(r"[^A-Za-z0-9_]", lambda other: f"[{ord(other[0]):X}]", word).replace("_", r"\_")
     return plain if plain.isdigit() or len(plain) == 1 else rf"\mathit{{{plain}}}"
 
 
@@ -95,7 +95,8 @@ class _Printer(LatexPrinter):
         for i, factor in enumerate(factors):
             open_ended = isinstance(factor, Binder | Reduction) and i < len(factors) - 1
             tex = self._grouped(factor) if factor.is_Add or open_ended else self._print(factor)
-            result += tex if not result else rf" \cdot {tex}" if tex.lstrip("{")[0].isdigit() else rf" \, {tex}"
+            joint = r" \cdot " if tex.lstrip("{")[0].isdigit() else r" \, "
+            result += joint + tex if result else tex
         return result or "1"
 
     def _grouped(self, expr: Expr) -> str:
@@ -105,9 +106,8 @@ class _Printer(LatexPrinter):
         base, exponent = expr.args
         base = base.args[0] if isinstance(base, Held) else base
         if exponent.is_Rational and exponent < 0:
-            return (
-                rf"\frac{{1}}{{{self._print(base if exponent == -1 else sympy.Pow(base, -exponent, evaluate=False))}}}"
-            )
+            inverse = base if exponent == -1 else sympy.Pow(base, -exponent, evaluate=False)
+            return rf"\frac{{1}}{{{self._print(inverse)}}}"
         if exponent == sympy.S.Half:
             return rf"\sqrt{{{self._print(base)}}}"
         tex = self._print(base)
@@ -144,7 +144,7 @@ class _Printer(LatexPrinter):
             return rf"\{expr.word}_i {self._grouped(body) if body.is_Add else self._print(body)}"
         if isinstance(expr, sympy.core.function.AppliedUndef):
             return self._print_AppliedUndef(expr)
-        if expr.func.__name__ == "indicator":
+        if isinstance(expr, indicator):
             return rf"\mathbf{{1}}\!\left[{latex(balanced(expr.args[0], int(expr.args[1])))}\right]"
         return str(super()._print_Function(expr, exp))
 

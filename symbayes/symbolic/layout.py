@@ -18,27 +18,20 @@ def is_negated(term: Expr) -> bool:
 def balanced(difference: Expr, signs: int) -> Relation:
     """The relation with negative terms moved across, as `a < b` for `a - b < 0`."""
     terms = sympy.Add.make_args(difference.as_content_primitive()[1] if difference.is_Mul else difference)
-    left, right = sympy.Add(*(t for t in terms if not is_negated(t))), sympy.Add(*(-t for t in terms if is_negated(t)))
-    return (
-        Relation(right, flipped(signs), left)
-        if left.is_number and not right.is_number
-        else Relation(left, signs, right)
-    )
+    taken, added = sympy.sift(terms, is_negated, binary=True)
+    left, right = sympy.Add(*added), sympy.Add(*(-term for term in taken))
+    if left.is_number and not right.is_number:
+        return Relation(right, flipped(signs), left)
+    return Relation(left, signs, right)
 
 
 def ordered_terms(expr: Expr) -> list[Expr]:
-    """Terms as they are written by hand: `1 - x` and `b + n - k`, with what is added before what is taken away."""
+    """Terms as they are written by hand: `1 - x` and `b + n - k`, with what is added before what is taken."""
     terms = expr.as_ordered_terms() if len(expr.args) < 300 else list(expr.args)
     if len(terms) == 2 and terms[1] == 1 and not terms[0].is_Symbol:
         terms.reverse()
-    return sorted(
-        terms,
-        key=lambda term: (
-            (term.is_number and len(terms) > 2, is_negated(term))
-            if any(not t.is_number and not is_negated(t) for t in terms[:3])
-            else (False, is_negated(term))
-        ),
-    )
+    numbers_last = len(terms) > 2 and any(not term.is_number and not is_negated(term) for term in terms[:3])
+    return sorted(terms, key=lambda term: (numbers_last and term.is_number, is_negated(term)))
 
 
 def fraction(expr: Expr, negative: Negative | None) -> tuple[list[Expr], list[Expr]]:
@@ -47,22 +40,27 @@ def fraction(expr: Expr, negative: Negative | None) -> tuple[list[Expr], list[Ex
     below: list[Expr] = []
     for factor in sorted(expr.as_ordered_factors(), key=lambda f: (not f.is_number, isinstance(f, Binder | Reduction))):
         if factor.is_Rational:
-            above += [Integer(factor.p)] * (factor.p != 1)
-            below += [Integer(factor.q)] * (factor.q != 1)
-        elif factor.is_Pow and (
-            all(map(is_negated, sympy.Add.make_args(factor.exp))) or (negative and negative(factor.exp))
-        ):
+            above += [Integer(factor.p)] if factor.p != 1 else []
+            below += [Integer(factor.q)] if factor.q != 1 else []
+        elif factor.is_Pow and _goes_below(factor.exp, negative):
             below.append(factor.base if factor.exp == -1 else Pow(factor.base, -factor.exp, evaluate=False))
         else:
             above.append(factor)
-    for side, other in ((above, below), (below, above)):
-        root = next((f for f in side if _is_root(f) and f.base.is_Integer), None)
-        if root is not None and other and other[0].is_Integer and other[0] % root.base == 0:
-            if not any(map(_is_root, other)):
-                continue
-            side.remove(root)  # sqrt(2)/2 is 1/sqrt(2)
-            other[:1] = [other[0] / root.base, root][other[0] == root.base :]
+    _move_root(above, below)
+    _move_root(below, above)
     return _one_root(above), _one_root(below)
+
+
+def _goes_below(exponent: Expr, negative: Negative | None) -> bool:
+    return all(map(is_negated, sympy.Add.make_args(exponent))) or bool(negative and negative(exponent))
+
+
+def _move_root(side: list[Expr], other: list[Expr]) -> None:
+    """sqrt(2)/(2*sqrt(pi)) is 1/sqrt(2*pi): a root crosses the line where it can join another."""
+    root = next((factor for factor in side if _is_root(factor) and factor.base.is_Integer), None)
+    if root is not None and any(map(_is_root, other)) and other[0].is_Integer and other[0] % root.base == 0:
+        side.remove(root)
+        other[:1] = [root] if other[0] == root.base else [other[0] / root.base, root]
 
 
 def _is_root(factor: Expr) -> bool:

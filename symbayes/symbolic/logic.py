@@ -83,6 +83,12 @@ def compare(left: Any, operator: str, right: Any = 0) -> Relation:
     return Relation(left, RELATIONS[operator], right)
 
 
+def in_between(x: Any, low: Any, high: Any, signs: int = POSITIVE) -> list[Relation]:
+    """That x lies between the ends, as far as they are finite."""
+    pairs = ((x, low), (high, x))
+    return [Relation(a, signs, b) for a, b in pairs if a is not S.Infinity and b is not S.NegativeInfinity]
+
+
 def join(every: bool, parts: Iterable[Proposition]) -> Proposition:
     flat: dict[Proposition, None] = {}
     for part in parts:

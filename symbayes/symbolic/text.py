@@ -9,7 +9,7 @@ from sympy import Expr
 from sympy.printing.precedence import PRECEDENCE, precedence
 from sympy.printing.str import StrPrinter
 
-from symbayes.symbolic.functions import Binder, is_membership
+from symbayes.symbolic.functions import Binder, Held, is_membership
 from symbayes.symbolic.layout import Negative, balanced, fraction, is_negated, ordered_terms
 from symbayes.symbolic.logic import FALSE, OPERATORS, POSITIVE, TRUE, Junction, Relation
 
@@ -30,7 +30,7 @@ def text(item: Any, negative: Negative | None = None) -> str:
 def shown(value: Any, decimal: bool = False) -> str:
     """A value for a message: a short decimal where there is one, and a long list cut short."""
     if isinstance(value, tuple):
-        return f"[{', '.join([*map(shown, value[:8]), *['...'] * (len(value) > 8)])}]"
+        return f"[{', '.join(map(shown, value[:8]))}{', ...' if len(value) > 8 else ''}]"
     if value.is_Rational and (decimal or (value.q > 4 and 10**12 % value.q == 0 and abs(value) < 10**12)):
         return format(Context(prec=len(text(value)) + 20 + value.q.bit_length()).divide(value.p, value.q), "f")
     return text(value)
@@ -55,10 +55,12 @@ class _Printer(StrPrinter):
             return "-" + self.parenthesize(-expr, PRECEDENCE["Add"])
         above, below = fraction(expr, self.negative)
         top, bottom = ("*".join(self.parenthesize(f, PRECEDENCE["Mul"]) for f in side) for side in (above, below))
-        return (top or "1") + (f"/({bottom})" if len(below) > 1 else f"/{bottom}" if below else "")
+        if not below:
+            return top or "1"
+        return f"{top or 1}/({bottom})" if len(below) > 1 else f"{top or 1}/{bottom}"
 
     def parenthesize(self, item: Expr, level: int, strict: bool = False) -> str:
-        return str(super().parenthesize(item.args[0] if item.func.__name__ == "Held" else item, level, strict))
+        return str(super().parenthesize(item.args[0] if isinstance(item, Held) else item, level, strict))
 
     def _as_ordered_terms(self, expr: Expr, order: str | None = None) -> list[Expr]:
         return ordered_terms(expr)
@@ -126,7 +128,8 @@ class _Printer(StrPrinter):
         terms, earlier = [], list[Expr]()
         for value, condition in expr.args:
             holds = " and ".join([*(f"not ({self._print(c)})" for c in earlier), f"({self._print(condition)})"])
-            terms += [f"({self._print(value)})*indicator({holds})"] * (value != 0)
+            if value != 0:
+                terms.append(f"({self._print(value)})*indicator({holds})")
             earlier.append(condition)
         return f"({' + '.join(terms) or 0})"
 

@@ -39,21 +39,18 @@ def tree_latex(node: Node) -> str:
 
 def tree_chunks(node: Node) -> list[str]:
     """The LaTeX in pieces, between which a line may break."""
-    if node.kind in ("sum", "relation", "block", *_WORDS):
-        joints = [RELATIONS.get(op, op) for op in node.operators] or [_WORDS.get(node.kind, "")] * (
-            len(node.children) - 1
-        )
-        chunks = _child(node, 0)
-        for position, joint in enumerate(joints, 1):
-            first, *rest = _child(node, position)
-            chunks = [
-                *chunks[:-1],
-                chunks[-1] + r";\;" * (node.kind == "block"),
-                f"{{}}{joint} {first}" if joint else first,
-                *rest,
-            ]
-        return chunks
-    return [_whole(node)]
+    if node.kind not in ("sum", "relation", "block", *_WORDS):
+        return [_whole(node)]
+    chunks = _child(node, 0)
+    for position in range(1, len(node.children)):
+        first, *rest = _child(node, position)
+        if node.kind == "block":
+            chunks[-1] += r";\;"
+        else:
+            joint = _WORDS.get(node.kind) or node.operators[position - 1]
+            first = f"{{}}{RELATIONS.get(joint, joint)} {first}"
+        chunks += [first, *rest]
+    return chunks
 
 
 def _child(parent: Node, position: int) -> list[str]:
@@ -62,14 +59,17 @@ def _child(parent: Node, position: int) -> list[str]:
 
 
 def _whole(node: Node) -> str:
-    def part(position: int) -> str:
-        return " ".join(_child(node, position))
-
-    parts = (
-        [tree_latex(child) for child in node.children]
-        if node.kind not in ("product", "power", "sign", "negation")
-        else []
-    )
+    match node.kind:
+        case "negation" | "sign":
+            return (r"\text{not }" if node.kind == "negation" else node.operators[0]) + " ".join(_child(node, 0))
+        case "power":
+            base = " ".join(_child(node, 0))
+            if "^" in base and not base.endswith(r"\right)"):
+                base = rf"\left({base}\right)"
+            return f"{base}^{{{tree_latex(node.children[1])}}}"
+        case "product":
+            return _product(node)
+    parts = [tree_latex(child) for child in node.children]
     match node.kind:
         case "number":
             return re.sub(r"[eE]\+?(-?)0*(\d+)", r" \\times 10^{\1\2}", node.text)
@@ -77,22 +77,13 @@ def _whole(node: Node) -> str:
             return r"\infty" if node.text == "oo" else name(node.text)
         case "sample":
             return rf"{name(node.text, '1')}, \ldots, {name(node.text, parts[1])}"
-        case "list" | "set":
-            return (r"\left({}\right)" if node.kind == "list" else r"\left\{{{}\right\}}").format(
-                ", ".join(_abridged(parts))
-            )
+        case "list":
+            return rf"\left({', '.join(_abridged(parts))}\right)"
+        case "set":
+            return rf"\left\{{{', '.join(_abridged(parts))}\right\}}"
         case "table":
             pairs = [rf"{key}\colon {value}" for key, value in zip(parts[::2], parts[1::2], strict=True)]
             return rf"\left\{{{', '.join(_abridged(pairs))}\right\}}"
-        case "negation" | "sign":
-            return (r"\text{not }" if node.kind == "negation" else node.operators[0]) + part(0)
-        case "power":
-            base = part(0)
-            return (
-                rf"\left({base}\right)" if "^" in base and not base.endswith(r"\right)") else base
-            ) + f"^{{{tree_latex(node.children[1])}}}"
-        case "product":
-            return _product(node)
         case "call":
             return _call(node, parts)
     return r"\ldots"
@@ -106,10 +97,14 @@ def _product(node: Node) -> str:
     def row(positions: list[int]) -> str:
         if len(positions) == 1 and "/" in node.operators:
             return tree_latex(node.children[positions[0]])
-        factors = [" ".join(_child(node, position)) for position in positions]
-        factors = [rf"\left({f}\right)" if i and f.startswith("-") else f for i, f in enumerate(factors)]
-        spelled = [f[0].isdigit() or f[0] == "." or f.startswith((r"\frac", r"\math", r"\oper")) for f in factors]
-        return "".join(("" if not i else r" \cdot " if spelled[i] else r" \, ") + f for i, f in enumerate(factors))
+        result = ""
+        for position in positions:
+            factor = " ".join(_child(node, position))
+            if result and factor.startswith("-"):
+                factor = rf"\left({factor}\right)"
+            needs_dot = re.match(r"[\d.]|\\(frac|math|oper)", factor)
+            result += (r" \cdot " if needs_dot else r" \, ") + factor if result else factor
+        return result
 
     below = [i for i, operator in enumerate(node.operators, 1) if operator == "/"]
     above = row([i for i in range(len(node.children)) if i not in below])

@@ -55,8 +55,7 @@ def substitute(expr: Any, values: Values) -> Expr:
                 fresh = sympy.Dummy(variable.name, real=True)
                 body, variable = body.xreplace({variable: fresh}), fresh
             return node.func(substitute(body, inner), variable, visit(low), visit(high), *rest)
-        args = [visit(arg) for arg in node.args]
-        return node if all(new is old for new, old in zip(args, node.args, strict=True)) else rebuilt(node, args)
+        return _with_arguments(node, [visit(arg) for arg in node.args])
 
     return visit(S(expr))
 
@@ -70,14 +69,17 @@ def replace(expr: Any, replacements: Mapping[Expr, Expr]) -> Expr:
         if isinstance(node, Binder) and node.args[1] in replacements:
             inner = {old: new for old, new in replacements.items() if old != node.args[1]}
             return node.func(replace(node.args[0], inner), node.args[1], *map(visit, node.args[2:]))
-        args = [visit(arg) for arg in node.args]
-        return node if all(new is old for new, old in zip(args, node.args, strict=True)) else rebuilt(node, args)
+        return _with_arguments(node, [visit(arg) for arg in node.args])
 
     return visit(S(expr))
 
 
 def replaced(proposition: Proposition, replacements: Mapping[Expr, Expr]) -> Proposition:
     return mapped(proposition, lambda side: replace(side, replacements))
+
+
+def _with_arguments(node: Expr, args: list[Expr]) -> Expr:
+    return node if all(new is old for new, old in zip(args, node.args, strict=True)) else rebuilt(node, args)
 
 
 def rebuilt(node: Expr, args: list[Expr]) -> Expr:
@@ -116,6 +118,5 @@ def _reduce(node: Reduction, values: Values) -> Expr:
     body = substitute(replace(body, inner), {name: value for name, value in values.items() if name not in listed})
     if rows is None:
         return node.func(body)
-    return call(
-        node.combine, *([row[body.name] for row in rows] if body.is_Symbol else (substitute(body, r) for r in rows))
-    )
+    terms = (row[body.name] if body.is_Symbol else substitute(body, row) for row in rows)
+    return call(node.combine, *terms)

@@ -2,12 +2,8 @@
 
 from symbayes.syntax.tree import Node
 
-LEVELS = {
-    kind: level
-    for level, kind in enumerate(
-        ["block", "draw", "iff", "implies", "or", "and", "negation", "relation", "sum", "product", "sign", "power"]
-    )
-}
+_LOOSEST_FIRST = "block draw iff implies or and negation relation sum product sign power"
+LEVELS = {kind: level for level, kind in enumerate(_LOOSEST_FIRST.split())}
 LEVELS["member"] = LEVELS["relation"]
 _ATOM = len(LEVELS)
 
@@ -38,8 +34,10 @@ def written(node: Node) -> str:
             return f"{node.text}({', '.join(parts)})"
         case "sample":
             return f"{node.text}[{parts[0]}..{parts[1]}]"
-        case "list" | "set":
-            return ("[{}]" if node.kind == "list" else "{{{}}}").format(", ".join(parts))
+        case "list":
+            return f"[{', '.join(parts)}]"
+        case "set":
+            return "{" + ", ".join(parts) + "}"
         case "table":
             return "{" + ", ".join(f"{key}: {value}" for key, value in zip(parts[::2], parts[1::2], strict=True)) + "}"
         case "negation" | "sign":

@@ -1,21 +1,16 @@
 """Products of powers of linear factors: the beta function and its hypergeometric relatives."""
 
-from sympy import Expr, S, exp, log
+from typing import NamedTuple
+
+from sympy import Expr, S, log
 
 from symbayes.algebra.products import shortest
-from symbayes.integrate.kernel import Kernel, Line
+from symbayes.integrate.kernel import Fit, Kernel, Line
 from symbayes.integrate.work import Work
-from symbayes.symbolic.building import multiply
+from symbayes.symbolic.building import exponential, multiply
 from symbayes.symbolic.functions import beta, betainc, hyp1f1, hyp2f1
 from symbayes.symbolic.logic import NONZERO
-from symbayes.symbolic.text import text
 from symbayes.symbolic.values import power
-
-Fit = tuple[Expr, str] | None
-
-
-def diverges(kernel: Kernel, end: Expr) -> str:
-    return f"the integral over {kernel.x.name} diverges {'towards' if end.is_infinite else 'at'} {text(end)}"
 
 
 def single_power(kernel: Kernel, work: Work) -> Fit:
@@ -24,8 +19,8 @@ def single_power(kernel: Kernel, work: Work) -> Fit:
     line = kernel.lines[0] if kernel.lines else Line(S.Zero, S.One, S.Zero)
     raised, ends = line.exponent + 1, (kernel.low, kernel.high)
     for end in ends:
-        needed = -raised if end.is_infinite else raised if line.vanishes_at(end) else S.One
-        if not work.require_positive(needed, diverges(kernel, end)):
+        needed = -raised if end.is_infinite else raised
+        if (end.is_infinite or line.vanishes_at(end)) and not work.require_positive(needed, kernel.diverges(end)):
             return None
     if not any(map(line.vanishes_at, ends)) and not work.suppose(line.slope, NONZERO):
         return None
@@ -62,7 +57,7 @@ def beta_kernel(kernel: Kernel, work: Work) -> Fit:
         reach = height / second.slope * (-1 if falling else 1)
         at_low, at_high = first.vanishes_at(kernel.low), second.vanishes_at(kernel.high) or kernel.high.is_infinite
         for shape, touches, end in ((a, at_low, kernel.low), (b, at_high, kernel.high)):
-            if not (work.require_positive(shape, diverges(kernel, end)) if touches else work.facts.positive(shape)):
+            if not (work.require_positive(shape, kernel.diverges(end)) if touches else work.facts.positive(shape)):
                 return None
         low, high = (
             S.One if end.is_infinite else shortest((end - root) / (reach if falling else reach + end - root))
@@ -73,62 +68,69 @@ def beta_kernel(kernel: Kernel, work: Work) -> Fit:
     return None
 
 
-def at_the_ends(kernel: Kernel, work: Work) -> tuple[Expr, Expr, Expr, list[Line]] | None:
-    """On the range scaled to (0, 1), or shifted to (0, oo): a factor, the powers a and b of the ends, and the other lines."""
-    scale, a, b, rest = kernel.high - kernel.low if kernel.is_finite else S.One, S.One, S.One, []
+class Ends(NamedTuple):
+    """On the range scaled to (0, 1), or shifted to (0, oo), the lines are scale * t^(a-1) (1-t)^(b-1) times the rest."""
+
+    scale: Expr
+    a: Expr
+    b: Expr
+    rest: list[Line]
+
+
+def at_the_ends(kernel: Kernel, work: Work) -> Ends | None:
+    """None unless the integral converges at the finite ends, or can be required to."""
+    low, high = kernel.low, kernel.high
+    scale, a, b, rest = high - low if kernel.is_finite else S.One, S.One, S.One, []
     for line in kernel.lines:
-        if line.vanishes_at(kernel.low):
-            scale *= power(line.at(kernel.high) if kernel.is_finite else line.slope, line.exponent)
+        if line.vanishes_at(low):
+            scale = multiply(scale, power(line.at(high) if kernel.is_finite else line.slope, line.exponent))
             a += line.exponent
-        elif line.vanishes_at(kernel.high):
-            scale, b = scale * power(line.at(kernel.low), line.exponent), b + line.exponent
+        elif line.vanishes_at(high):
+            scale = multiply(scale, power(line.at(low), line.exponent))
+            b += line.exponent
         else:
             rest.append(line)
-    converges = work.require_positive(a, diverges(kernel, kernel.low)) and work.require_positive(
-        b, diverges(kernel, kernel.high)
-    )
-    return (scale, a, b, rest) if converges else None
+    converges = work.require_positive(a, kernel.diverges(low)) and work.require_positive(b, kernel.diverges(high))
+    return Ends(scale, a, b, rest) if converges else None
 
 
 def beta_times_a_factor(kernel: Kernel, work: Work) -> Fit:
     """A beta kernel times (1 - zt)^c or exp(zt), by Euler's integrals."""
-    if (
-        kernel.low.is_infinite
-        or not (kernel.is_plain(0) or kernel.is_plain(1))
-        or not (parts := at_the_ends(kernel, work))
-    ):
+    if kernel.low.is_infinite or not (kernel.is_plain(0) or kernel.is_plain(1)):
         return None
-    scale, a, b, rest = parts
+    if not (ends := at_the_ends(kernel, work)):
+        return None
+    scale, a, b, rest = ends
     if kernel.is_plain(1):
-        if rest or not kernel.is_finite or kernel.rates is None:
+        if rest or not kernel.is_finite:
             return None
         rate = kernel.rates[1]
-        value = exp(rate * kernel.low) * hyp1f1(a, a + b, shortest(rate * (kernel.high - kernel.low)))
-        return scale * beta(a, b) * value, "a beta kernel times an exponential"
+        value = hyp1f1(a, a + b, shortest(rate * (kernel.high - kernel.low)))
+        return multiply(scale, beta(a, b), exponential(rate * kernel.low), value), "a beta kernel times an exponential"
     if not kernel.is_finite:
         return _two_powers_on_the_half_line(kernel, work, scale, a, rest)
-    if len(rest) != 1 or rest[0].exponent in (1, 2):
-        return None if rest else (scale * beta(a, b), "a beta kernel")
+    if not rest:
+        return multiply(scale, beta(a, b)), "a beta kernel"
+    if len(rest) > 1 or rest[0].exponent in (1, 2):  # multiplying out gives a plainer formula
+        return None
     (line,) = rest
     options = [(line.at(kernel.low), line.at(kernel.high), a), (line.at(kernel.high), line.at(kernel.low), b)]
-    options.sort(key=lambda option: (not work.facts.positive(option[0]), not option[0].is_number))
-    near, far, shape = options[0]
+    near, far, shape = min(options, key=lambda option: (not work.facts.positive(option[0]), not option[0].is_number))
     if not work.suppose(near):
         return None
-    value = power(near, line.exponent) * hyp2f1(-line.exponent, shape, a + b, shortest(1 - far / near))
-    return scale * beta(a, b) * value, "a beta kernel times a power"
+    value = hyp2f1(-line.exponent, shape, a + b, shortest(1 - far / near))
+    return multiply(scale, beta(a, b), power(near, line.exponent), value), "a beta kernel times a power"
 
 
 def _two_powers_on_the_half_line(kernel: Kernel, work: Work, scale: Expr, a: Expr, rest: list[Line]) -> Fit:
-    if len(rest) not in (1, 2) or not all(
-        work.suppose(line.at(kernel.low)) and work.suppose(line.slope) for line in rest
-    ):
+    if len(rest) not in (1, 2):
+        return None
+    if not all(work.suppose(line.at(kernel.low)) and work.suppose(line.slope) for line in rest):
         return None
     total = -sum(line.exponent for line in rest)
-    if not work.require_positive(total - a, diverges(kernel, kernel.high)):
+    if not work.require_positive(total - a, kernel.diverges(kernel.high)):
         return None
     rates = [line.slope / line.at(kernel.low) for line in rest]
-    for line in rest:
-        scale *= power(line.at(kernel.low), line.exponent)
+    scale = multiply(scale, *(power(line.at(kernel.low), line.exponent) for line in rest))
     value = hyp2f1(-rest[1].exponent, a, total, shortest(1 - rates[1] / rates[0])) if len(rest) == 2 else 1
-    return scale * power(rates[0], -a) * beta(a, total - a) * value, "a beta kernel on the half line"
+    return multiply(scale, power(rates[0], -a), beta(a, total - a), value), "a beta kernel on the half line"

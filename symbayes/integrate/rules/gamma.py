@@ -1,18 +1,18 @@
 """A power times a falling exponential: the gamma function and its relatives."""
 
-from dataclasses import replace
+from dataclasses import replace as changed
 
 from sympy import Add, Expr, S, exp, gamma, sqrt
 
 from symbayes.algebra.products import shortest
 from symbayes.algebra.rational import polynomial_in
-from symbayes.integrate.kernel import Kernel
-from symbayes.integrate.rules.beta import Fit, at_the_ends, diverges
+from symbayes.integrate.kernel import Fit, Kernel
+from symbayes.integrate.rules.beta import at_the_ends
 from symbayes.integrate.work import Work
-from symbayes.symbolic.building import exponential, multiply
+from symbayes.symbolic.building import divide, exponential, multiply
 from symbayes.symbolic.functions import besselk, call, gammap, gammaq, hyperu, pcfd
 from symbayes.symbolic.logic import NONZERO
-from symbayes.symbolic.values import power
+from symbayes.symbolic.values import power, replace
 
 
 def gamma_mass(a: Expr, low: Expr, high: Expr) -> Expr:
@@ -23,37 +23,34 @@ def gamma_mass(a: Expr, low: Expr, high: Expr) -> Expr:
 
 def gamma_kernel(kernel: Kernel, work: Work) -> Fit:
     """t^(a-1) exp(-bt) on any part of the half line."""
-    if not kernel.is_plain(1) or len(kernel.lines) > 1 or kernel.rates is None or kernel.low.is_infinite:
+    if not kernel.is_plain(1) or len(kernel.lines) > 1 or kernel.low.is_infinite:
         return None
     rate, low, high = -kernel.rates[1], kernel.low, kernel.high
-    if high.is_infinite and not work.require_positive(rate, diverges(kernel, high)):
+    if high.is_infinite and not work.require_positive(rate, kernel.diverges(high)):
         return None
     if not kernel.lines:
         if work.facts.sign(rate) & ~NONZERO:
             return None
-        return (
-            exp(-rate * low) - (0 if high.is_infinite else exp(-rate * high))
-        ) / rate, "the integral of an exponential"
+        at_high = S.Zero if high.is_infinite else exponential(-rate * high)
+        return divide(exponential(-rate * low) - at_high, rate), "the integral of an exponential"
     (line,) = kernel.lines
     a = line.exponent + 1
-    if line.vanishes_at(low) and not work.require_positive(a, diverges(kernel, low)):
+    if line.vanishes_at(low) and not work.require_positive(a, kernel.diverges(low)):
         return None
     # From a zero of the line to a finite end there is another rule, which needs to know neither sign.
     known = work.facts.positive if line.vanishes_at(low) and not high.is_infinite else work.suppose
     if not (work.facts.positive(a) and not line.vanishes_at(high) and known(rate) and known(line.slope)):
         return None
-    mass = gamma_mass(
-        a, shortest(rate * (low - line.root)), high if high.is_infinite else shortest(rate * (high - line.root))
-    )
+    mass = gamma_mass(a, *(end if end.is_infinite else shortest(rate * (end - line.root)) for end in (low, high)))
     scale = multiply(power(line.slope, a - 1), exponential(-rate * line.root), power(rate, -a))
     return multiply(scale, call(gamma, a), mass), "a gamma kernel"
 
 
 def polynomial_times_exponential(kernel: Kernel, work: Work) -> Fit:
     x, rates = kernel.x, kernel.rates
-    if not kernel.is_finite or rates is None or len(rates) != 2 or work.facts.sign(rates[1]) & ~NONZERO:
+    if not kernel.is_finite or len(rates) != 2 or work.facts.sign(rates[1]) & ~NONZERO:
         return None
-    factor = replace(kernel, exponent=S.Zero).body
+    factor = changed(kernel, exponent=S.Zero).body
     if (terms := polynomial_in(factor, x)) is None or len(terms) > 6:
         return None
     antiderivative = Add(*((-1) ** k * factor.diff(x, k) / rates[1] ** (k + 1) for k in range(len(terms))))
@@ -65,29 +62,28 @@ def gamma_times_a_factor(kernel: Kernel, work: Work) -> Fit:
     """A gamma kernel times (1+t)^c, exp(-c/t) or exp(-ct^2), on the half line."""
     if kernel.others or kernel.low.is_infinite or kernel.is_finite or kernel.exponent == 0:
         return None
-    if kernel.rates is None:
+    if not kernel.rates:
         return _bessel(kernel, work)
     if len(kernel.rates) > 3 or not (parts := at_the_ends(kernel, work)):
         return None
     (scale, a, _, rest), low = parts, kernel.low
-    if not work.require_positive(-kernel.rates[-1], diverges(kernel, kernel.high)):
+    if not work.require_positive(-kernel.rates[-1], kernel.diverges(kernel.high)):
         return None
-    scale *= exp(kernel.exponent.xreplace({kernel.x: low})) * call(gamma, a)
+    scale = multiply(scale, exponential(replace(kernel.exponent, {kernel.x: low})), call(gamma, a))
     if len(kernel.rates) == 3:
         if rest or kernel.rates[1] == 0 == low:
             return None
         width = sqrt(-2 * kernel.rates[2])
         z = shortest(-kernel.rates[1] - 2 * kernel.rates[2] * low) / width
-        return scale * power(width, -a) * exp(z**2 / 4) * pcfd(-a, z), "a gamma kernel times a Gaussian"
-    if (
-        len(rest) != 1
-        or rest[0].exponent in (1, 2)
-        or not (work.suppose(start := rest[0].at(low)) and work.suppose(rest[0].slope))
-    ):
+        return multiply(scale, power(width, -a), exponential(z**2 / 4), pcfd(-a, z)), "a gamma kernel times a Gaussian"
+    if len(rest) != 1 or rest[0].exponent in (1, 2):  # multiplying out gives a plainer formula
         return None
-    unit, c = start / rest[0].slope, rest[0].exponent
-    value = power(start, c) * power(unit, a) * hyperu(a, a + c + 1, shortest(-kernel.rates[1] * unit))
-    return scale * value, "a gamma kernel times a power"
+    start, slope, c = rest[0].at(low), rest[0].slope, rest[0].exponent
+    if not (work.suppose(start) and work.suppose(slope)):
+        return None
+    unit = start / slope
+    value = hyperu(a, a + c + 1, shortest(-kernel.rates[1] * unit))
+    return multiply(scale, power(start, c), power(unit, a), value), "a gamma kernel times a power"
 
 
 def _bessel(kernel: Kernel, work: Work) -> Fit:

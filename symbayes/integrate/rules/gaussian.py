@@ -1,29 +1,44 @@
 """Kernels that are quadratic in the variable: Gaussian, Student and Cauchy."""
 
-from dataclasses import replace
+from dataclasses import replace as changed
+from typing import NamedTuple
 
 from sympy import Add, Expr, S, atan, exp, oo, pi, sqrt
 
 from symbayes.algebra.products import shortest, tidy
 from symbayes.algebra.rational import polynomial_in
-from symbayes.integrate.kernel import Kernel
-from symbayes.integrate.rules.beta import Fit, diverges
+from symbayes.integrate.kernel import Fit, Kernel
 from symbayes.integrate.work import Work
 from symbayes.symbolic.building import divide, exponential, multiply
 from symbayes.symbolic.functions import HALF, ROOT_TWO_PI, Phi, beta, tcdf, voigt
-from symbayes.symbolic.values import power
+from symbayes.symbolic.values import power, replace
 
 
-def bell(kernel: Kernel, work: Work) -> tuple[Expr, Expr, Expr] | None:
-    """The mean, the standard deviation and the whole integral of the kernel's exponential, if it is a Gaussian."""
-    if kernel.rates is None or len(kernel.rates) != 3:
+class Bell(NamedTuple):
+    mean: Expr
+    sd: Expr
+    area: Expr  # over the whole line
+
+
+class Quadratic(NamedTuple):
+    """(lead * ((x - centre)^2 + width^2))^exponent"""
+
+    lead: Expr
+    centre: Expr
+    width: Expr
+    exponent: Expr
+
+
+def bell(kernel: Kernel, work: Work) -> Bell | None:
+    """The kernel's exponential, if it is a Gaussian."""
+    if len(kernel.rates) != 3:
         return None
     precision, end = shortest(-2 * kernel.rates[2]), kernel.high if kernel.high.is_infinite else kernel.low
-    if not (work.require_positive(precision, diverges(kernel, end)) if end.is_infinite else work.suppose(precision)):
+    if not (work.require_positive(precision, kernel.diverges(end)) if end.is_infinite else work.suppose(precision)):
         return None
     sd = tidy(power(precision, -HALF), work.facts)
     height = exponential(divide(power(kernel.rates[1], 2), 2 * precision))
-    return shortest(divide(kernel.rates[1], precision)), sd, multiply(ROOT_TWO_PI, sd, height)
+    return Bell(shortest(divide(kernel.rates[1], precision)), sd, multiply(ROOT_TWO_PI, sd, height))
 
 
 def normal_mass(low: Expr, high: Expr) -> Expr:
@@ -35,19 +50,18 @@ def normal_mass(low: Expr, high: Expr) -> Expr:
 def gaussian_kernel(kernel: Kernel, work: Work) -> Fit:
     """A Gaussian times a polynomial, on any interval, by the recurrence for its partial moments."""
     x = kernel.x
-    factor = replace(kernel, exponent=S.Zero).body
+    factor = changed(kernel, exponent=S.Zero).body
     if polynomial_in(factor, x) is None or not (found := bell(kernel, work)):
         return None
     mean, sd, whole = found
-    ends = [
-        end if end.is_infinite else tidy(shortest(end - mean) / sd, work.facts) for end in (kernel.low, kernel.high)
-    ]
+    limits = kernel.low, kernel.high
+    ends = [end if end.is_infinite else tidy(divide(shortest(end - mean), sd), work.facts) for end in limits]
 
     def edge(order: int) -> Expr:
         low, high = (S.Zero if z in (oo, -oo) else z**order * exp(-(z**2) / 2) / ROOT_TWO_PI for z in ends)
         return low - high
 
-    weights = polynomial_in(factor.xreplace({x: mean + sd * x}), x) or []
+    weights = polynomial_in(replace(factor, {x: mean + sd * x}) if factor.has(x) else factor, x) or []
     moments = [normal_mass(*ends)]
     for order in range(1, len(weights)):
         moments.append(edge(order - 1) + ((order - 1) * moments[-2] if order > 1 else 0))
@@ -55,8 +69,8 @@ def gaussian_kernel(kernel: Kernel, work: Work) -> Fit:
     return multiply(whole, mean_of_factor), "a Gaussian kernel"
 
 
-def quadratics(kernel: Kernel, work: Work) -> list[tuple[Expr, Expr, Expr, Expr]] | None:
-    """Each of the other factors as lead * ((x - centre)^2 + width^2) to a power: lead, centre, width, power."""
+def quadratics(kernel: Kernel, work: Work) -> list[Quadratic] | None:
+    """The kernel's other factors, if they are all powers of quadratics without roots."""
     found = []
     for base, exponent in kernel.others.items():
         terms = polynomial_in(base, kernel.x)
@@ -67,25 +81,18 @@ def quadratics(kernel: Kernel, work: Work) -> list[tuple[Expr, Expr, Expr, Expr]
         spread = shortest(terms[0] / lead - centre**2)
         if not (work.facts.positive(lead) and work.suppose(spread)):
             return None
-        found.append((lead, centre, tidy(sqrt(spread), work.facts), exponent))
+        found.append(Quadratic(lead, centre, tidy(power(spread, HALF), work.facts), exponent))
     return found
 
 
-def _on_the_whole_line(kernel: Kernel) -> bool:
-    return bool(kernel.low.is_infinite and kernel.high.is_infinite and not kernel.lines)
-
-
 def gaussian_times_cauchy(kernel: Kernel, work: Work) -> Fit:
-    if (
-        kernel.lines
-        or list(kernel.others.values()) != [-1]
-        or not (parts := quadratics(kernel, work))
-        or not (found := bell(kernel, work))
-    ):
+    if kernel.lines or list(kernel.others.values()) != [-1]:
+        return None
+    if not (parts := quadratics(kernel, work)) or not (found := bell(kernel, work)):
         return None
     ((lead, centre, width, _),), (mean, sd, whole) = parts, found
     halved = {kernel.low, kernel.high} - {S.Infinity, S.NegativeInfinity} == {centre} and mean == centre
-    if not (_on_the_whole_line(kernel) or halved):
+    if not (kernel.is_whole_line or halved):
         return None
     value = multiply(whole, pi / (lead * width * (1 + halved)), voigt(shortest(mean - centre), sd, width))
     return value, "a Gaussian times a Cauchy kernel"
@@ -96,7 +103,7 @@ def student_kernel(kernel: Kernel, work: Work) -> Fit:
         return None
     ((lead, centre, width, exponent),) = parts
     df, end = -2 * exponent - 1, kernel.high if kernel.high.is_infinite else kernel.low
-    if not (work.require_positive(df, diverges(kernel, end)) if end.is_infinite else work.facts.positive(df)):
+    if not (work.require_positive(df, kernel.diverges(end)) if end.is_infinite else work.facts.positive(df)):
         return None
 
     def below(x: Expr) -> Expr:
@@ -106,18 +113,14 @@ def student_kernel(kernel: Kernel, work: Work) -> Fit:
 
     low, high = (x if x.is_infinite else shortest(x - centre) for x in (kernel.low, kernel.high))
     mass = below(-low) if high.is_infinite else below(high) - below(low)
-    return power(lead, exponent) * power(width, -df) * (
-        pi if df == 1 else beta(df / 2, HALF)
-    ) * mass, "a Student kernel"
+    whole = multiply(power(lead, exponent), power(width, -df), pi if df == 1 else beta(df / 2, HALF))
+    return multiply(whole, mass), "a Student kernel"
 
 
 def two_cauchy_kernels(kernel: Kernel, work: Work) -> Fit:
-    if (
-        not _on_the_whole_line(kernel)
-        or kernel.exponent != 0
-        or list(kernel.others.values()) != [-1, -1]
-        or not (parts := quadratics(kernel, work))
-    ):
+    if not kernel.is_whole_line or kernel.lines or kernel.exponent != 0 or list(kernel.others.values()) != [-1, -1]:
+        return None
+    if not (parts := quadratics(kernel, work)):
         return None
     (lead, centre, width, _), (other_lead, other_centre, other_width, _) = parts
     scale = pi * (width + other_width) / (lead * other_lead * width * other_width)

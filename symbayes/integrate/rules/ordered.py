@@ -7,12 +7,13 @@ from sympy import Expr, S, gamma, sqrt
 
 from symbayes.algebra.products import shortest, tidy
 from symbayes.algebra.rational import polynomial_in
-from symbayes.integrate.kernel import Kernel
-from symbayes.integrate.rules.beta import Fit, at_the_ends, diverges
+from symbayes.integrate.kernel import Fit, Kernel
+from symbayes.integrate.rules.beta import Ends, at_the_ends
 from symbayes.integrate.rules.gaussian import bell
 from symbayes.integrate.work import Work
+from symbayes.symbolic.building import multiply
 from symbayes.symbolic.functions import HALF, Phi, beta, betainc, call, gammap, gammaq, hyp3f2, upper_tail
-from symbayes.symbolic.logic import NEGATIVE, POSITIVE
+from symbayes.symbolic.logic import NEGATIVE
 from symbayes.symbolic.values import power, replace
 
 DISTRIBUTIONS = (Phi, betainc, gammap, gammaq)
@@ -36,21 +37,19 @@ def _at(function: Expr, x: Expr, end: Expr, work: Work) -> Expr | None:
 def as_own_distribution(kernel: Kernel, u: Expr, work: Work) -> Iterator[tuple[Expr, Expr, Expr, Expr]]:
     """A density times a function of its own distribution function u: that function, u itself, and u's ends."""
     x = kernel.x
-    for function in sorted(
-        {f for base in kernel.others for f in base.atoms(*DISTRIBUTIONS) if f.args[-1].has(x)}, key=str
-    ):
+    found = {function for base in kernel.others for function in base.atoms(*DISTRIBUTIONS) if function.args[-1].has(x)}
+    for function in sorted(found, key=str):
         if any(shape.has(x) for shape in function.args[:-1]):
             continue
         density = function.fdiff(len(function.args)) * function.args[-1].diff(x)
         ratio = tidy(kernel.body.xreplace({function: u, upper_tail(function): 1 - u}) / density, work.facts)
         low, high = (_at(function, x, end, work) for end in (kernel.low, kernel.high))
-        if (
-            not ratio.has(x)
-            and low is not None
-            and high is not None
-            and work.facts.sign(density) in (POSITIVE, NEGATIVE)
-        ):
-            yield (ratio, function, low, high) if work.facts.positive(density) else (-ratio, function, high, low)
+        if ratio.has(x) or low is None or high is None:
+            continue
+        if work.facts.positive(density):
+            yield ratio, function, low, high
+        elif work.facts.sign(density) == NEGATIVE:
+            yield -ratio, function, high, low
 
 
 def kernel_times_distribution(kernel: Kernel, work: Work) -> Fit:
@@ -61,38 +60,39 @@ def kernel_times_distribution(kernel: Kernel, work: Work) -> Fit:
     if not line or len(line) != 2 or any(s.has(kernel.x) for s in shape):
         return None
     if isinstance(function, Phi):
-        if bare.lines or not (bare.low.is_infinite and bare.high.is_infinite) or not (found := bell(bare, work)):
-            return None
-        mean, sd, whole = found
-        z = tidy(shortest(line[0] + line[1] * mean) / sqrt(shortest(1 + (line[1] * sd) ** 2)), work.facts)
-        return whole * Phi(z), "the difference of two normal variables"
-    if (
-        kernel.low != 0
-        or not work.facts.positive(*(factor.exponent + 1 for factor in bare.lines))
-        or not (parts := at_the_ends(bare, work))
-        or parts[3]
-    ):
+        return _two_normals(bare, line, work)
+    if kernel.low != 0 or not work.facts.positive(*(factor.exponent + 1 for factor in bare.lines)):
         return None
-    scale, a, b, _ = parts
-    if isinstance(function, betainc):
-        if (
-            not bare.is_plain(0)
-            or kernel.high != 1
-            or line not in ([0, 1], [1, -1])
-            or finite_sum_suits(function, work)
-        ):
-            return None
-        (a, b), (c, d) = (a, b) if line[0] == 0 else (b, a), shape
-        series = hyp3f2(1, c + d, a + c, c + 1, a + b + c + d, 1)
-        return scale * beta(a + c, b + d) / (c * beta(c, d)) * series, "the order of two beta variables"
-    if not bare.is_plain(1) or bare.rates is None or bare.is_finite or line[0] != 0:
+    if not (ends := at_the_ends(bare, work)) or ends.rest:
         return None
-    rate = -bare.rates[1]
-    if not work.require_positive(rate, diverges(kernel, kernel.high)):
+    return (_two_betas if isinstance(function, betainc) else _two_gammas)(bare, ends, function, line, work)
+
+
+def _two_normals(kernel: Kernel, line: list[Expr], work: Work) -> Fit:
+    if kernel.lines or not kernel.is_whole_line or not (found := bell(kernel, work)):
+        return None
+    z = shortest(line[0] + line[1] * found.mean) / sqrt(shortest(1 + (line[1] * found.sd) ** 2))
+    return multiply(found.area, Phi(tidy(z, work.facts))), "the difference of two normal variables"
+
+
+def _two_betas(kernel: Kernel, ends: Ends, function: Expr, line: list[Expr], work: Work) -> Fit:
+    if not kernel.is_plain(0) or kernel.high != 1 or line not in ([0, 1], [1, -1]) or finite_sum_suits(function, work):
+        return None
+    a, b = (ends.a, ends.b) if line[0] == 0 else (ends.b, ends.a)
+    c, d = function.args[:2]
+    series = hyp3f2(1, c + d, a + c, c + 1, a + b + c + d, 1)
+    return multiply(ends.scale, beta(a + c, b + d) / (c * beta(c, d)), series), "the order of two beta variables"
+
+
+def _two_gammas(kernel: Kernel, ends: Ends, function: Expr, line: list[Expr], work: Work) -> Fit:
+    if not kernel.is_plain(1) or kernel.is_finite or line[0] != 0:
+        return None
+    rate, a, shape = -kernel.rates[1], ends.a, function.args[0]
+    if not work.require_positive(rate, kernel.diverges(kernel.high)):
         return None
     share = shortest(line[1] / (rate + line[1]))
-    mass = betainc(shape[0], a, share) if isinstance(function, gammap) else betainc(a, shape[0], shortest(1 - share))
-    return scale * call(gamma, a) * power(rate, -a) * mass, "the ratio of two gamma variables"
+    mass = betainc(shape, a, share) if isinstance(function, gammap) else betainc(a, shape, shortest(1 - share))
+    return multiply(ends.scale, call(gamma, a), power(rate, -a), mass), "the ratio of two gamma variables"
 
 
 def finite_sum_suits(function: Expr, work: Work) -> bool:

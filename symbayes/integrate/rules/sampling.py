@@ -1,15 +1,16 @@
 """The sampling distributions of t and of a correlation, against the priors that are usual for them."""
 
 from dataclasses import replace as changed
+from functools import partial
 
-from sympy import Dummy, Expr, S, exp, gamma, oo, pi, sqrt
+from sympy import Dummy, Expr, S, gamma, oo, pi, sqrt
 
 from symbayes.algebra.products import shortest
 from symbayes.algebra.rational import polynomial_in
-from symbayes.integrate.kernel import Kernel
-from symbayes.integrate.rules.beta import Fit
+from symbayes.integrate.kernel import Fit, Kernel
 from symbayes.integrate.rules.gaussian import bell, quadratics
 from symbayes.integrate.work import Work
+from symbayes.symbolic.building import exponential, multiply
 from symbayes.symbolic.functions import HALF, Integral, beta, call, hyp2f1, nctratio, symbol, tcdf
 from symbayes.symbolic.values import power
 
@@ -24,54 +25,42 @@ def noncentral_t(kernel: Kernel, work: Work) -> Fit:
     if not line or len(line) != 2 or line[0] != 0 or t.has(kernel.x) or df.has(kernel.x):
         return None
     bare = changed(kernel, others={base: e for base, e in kernel.others.items() if base != ratios[0]})
-    side = 0 if kernel.low.is_infinite and kernel.high.is_infinite else 1 if kernel.low == 0 else -1
-    if side and {kernel.low, kernel.high} - {oo, -oo} != {0}:
+    side = {(-oo, oo): 0, (S.Zero, oo): 1, (-oo, S.Zero): -1}.get((kernel.low, kernel.high))
+    if side is None:
         return None
-
-    def under_normal(mean: Expr, variance: Expr) -> Expr:
-        spread = 1 + line[1] ** 2 * variance
-        central = (
-            power(spread, -HALF) * power(1 + t**2 / df, (df + 1) / 2) * power(1 + t**2 / (df * spread), -(df + 1) / 2)
-        )
-        if side:  # the variance stands once in the argument, which keeps its enclosures tight
-            return central * tcdf(
-                df + 1, side * t * line[1] * sqrt(df + 1) / sqrt(df * line[1] ** 2 + (df + t**2) / variance)
-            )
-        return central if mean == 0 else central * nctratio(t / sqrt(spread), df, line[1] * mean / sqrt(spread))
-
+    under_normal = partial(_under_normal, t, df, line[1], side)
     if not bare.others and (found := bell(bare, work)):
-        mean, sd, whole = found
-        return (
-            None if side and mean != 0 else (whole * under_normal(mean, sd**2), "a noncentral t under a normal prior")
-        )
+        if side and found.mean != 0:
+            return None
+        return multiply(found.area, under_normal(found.mean, found.sd**2)), "a noncentral t under a normal prior"
     if bare.exponent != 0 or len(bare.others) != 1 or not (parts := quadratics(bare, work)):
         return None
     ((lead, centre, width, exponent),) = parts
     if centre != 0 or not work.facts.positive(-2 * exponent - 1):
         return None
     g = Dummy("g", real=True) if kernel.body.has(symbol("g")) or symbol("g") in work.outer else symbol("g")
-    scale = (
-        power(lead, exponent)
-        * power(width, 2 * exponent + 1)
-        * power(2, exponent + HALF)
-        * sqrt(pi)
-        / call(gamma, -exponent)
-    )
-    mixing = power(g, exponent - HALF) * exp(-1 / (2 * g))
-    return scale * Integral(
-        under_normal(S.Zero, width**2 * g) * mixing, g, S.Zero, oo
-    ), "a Student prior as a mixture of normal ones"
+    mixed = multiply(under_normal(S.Zero, width**2 * g), power(g, exponent - HALF), exponential(-1 / (2 * g)))
+    scale = multiply(power(lead, exponent), power(width, 2 * exponent + 1), power(2, exponent + HALF), sqrt(pi))
+    value = multiply(scale, 1 / call(gamma, -exponent), Integral(mixed, g, S.Zero, oo))
+    return value, "a Student prior as a mixture of normal ones"
+
+
+def _under_normal(t: Expr, df: Expr, slope: Expr, side: int, mean: Expr, variance: Expr) -> Expr:
+    """The mean of nctratio(t, df, slope*x) for a normal x: over the whole line, or over one side of zero."""
+    spread, half = 1 + slope**2 * variance, (df + 1) / 2
+    central = multiply(power(spread, -HALF), power(1 + t**2 / df, half), power(1 + t**2 / (df * spread), -half))
+    if side:  # the variance stands once in the argument, which keeps its enclosures tight
+        reach = side * t * slope * sqrt(df + 1) / sqrt(df * slope**2 + (df + t**2) / variance)
+        return multiply(central, tcdf(df + 1, reach))
+    return multiply(central, nctratio(t / sqrt(spread), df, slope * mean / sqrt(spread)))
 
 
 def correlation(kernel: Kernel, work: Work) -> Fit:
     """The likelihood of r is a power series in rho*r, whose odd terms vanish against a symmetric beta prior."""
     series = [base for base, exponent in kernel.others.items() if isinstance(base, hyp2f1) and exponent == 1]
-    if (
-        len(series) != 1
-        or (kernel.low, kernel.high) != (-1, 1)
-        or kernel.exponent != 0
-        or series[0].args[:2] != (HALF, HALF)
-    ):
+    if len(series) != 1 or series[0].args[:2] != (HALF, HALF):
+        return None
+    if (kernel.low, kernel.high) != (-1, 1) or kernel.exponent != 0:
         return None
     n, line = series[0].args[2] + HALF, polynomial_in(series[0].args[3], kernel.x)
     if not line or len(line) != 2 or line[0] != HALF:
@@ -83,8 +72,6 @@ def correlation(kernel: Kernel, work: Work) -> Fit:
     if exponents != wanted or not work.facts.positive(shape):
         return None
     at_zero = hyp2f1(HALF, HALF, n - HALF, HALF)
-    half = (n - 1) / 2
-    mean = power(1 - r**2, shape + HALF - 2 * half) * hyp2f1(
-        shape + HALF - half, shape + HALF - half, shape + HALF, r**2
-    )
-    return at_zero * beta(shape, HALF) * mean, "the likelihood of a correlation under a stretched beta prior"
+    upper = shape + 1 - n / 2
+    mean = multiply(power(1 - r**2, shape + 3 * HALF - n), hyp2f1(upper, upper, shape + HALF, r**2))
+    return multiply(at_zero, beta(shape, HALF), mean), "the likelihood of a correlation under a stretched beta prior"
