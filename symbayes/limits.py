@@ -10,6 +10,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import cached_property
+
+import psutil
 
 from symbayes.errors import InputError, OutOfTime, Unsupported
 
@@ -38,15 +41,20 @@ class _MemoryIsFull(BaseException):
 @dataclass
 class _Budget:
     end: float
-    memory: float
+    outer: "_Budget | None"
     is_open: bool = True
+
+    @cached_property
+    def ceiling(self) -> int:
+        """Counted from the first look, so that quick work never has to ask the system."""
+        return self.outer.ceiling if self.outer else _memory() + MAX_MEMORY
 
     def overrun(self) -> type[BaseException] | None:
         if not self.is_open:
             return None
         if time.monotonic() >= self.end:
             return _TimeIsUp
-        return _MemoryIsFull if _memory() > self.memory else None
+        return _MemoryIsFull if self.ceiling < _memory() else None
 
 
 _budget: ContextVar[_Budget | None] = ContextVar("budget", default=None)
@@ -71,8 +79,7 @@ def time_limit(seconds: float) -> Iterator[None]:
         yield
         return
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _STACK_FRAMES))
-    ceiling = outer.memory if outer else _memory() + MAX_MEMORY
-    token = _budget.set(budget := _Budget(time.monotonic() + seconds, ceiling))
+    token = _budget.set(budget := _Budget(time.monotonic() + seconds, outer))
     has_alarm = hasattr(signal, "setitimer") and threading.current_thread() is threading.main_thread()
     try:
         with (_alarm if has_alarm else _watchdog)(budget, min(seconds, _TICK)):
@@ -91,8 +98,6 @@ def time_limit(seconds: float) -> Iterator[None]:
 
 
 def _memory() -> int:
-    import psutil  # `--help` does without
-
     return int(psutil.Process().memory_info().rss)
 
 

@@ -70,7 +70,9 @@ def _split(expr: Expr, outer: Expr, facts: Facts, deep: Expr | None) -> Iterator
 
 
 def _times(a: Expr, b: Expr) -> Expr:
-    return a if b is S.One else sympy.expand_mul(a * b, deep=False)
+    if a is S.One or b is S.One:
+        return b if a is S.One else a
+    return a * b if a.is_Number and b.is_Number else sympy.expand_mul(a * b, deep=False)
 
 
 def _worth_factorising(expr: Expr, outer: Expr, deep: Expr | None) -> bool:
@@ -125,11 +127,12 @@ def tidy(expr: Expr, facts: Facts) -> Expr:
 def _gathered(expr: Expr, facts: Facts) -> Powers:
     if expr.is_Add:
         return _common_factor(expr, facts)
-    found: Powers = defaultdict(lambda: S.Zero)
+    found: Powers = {}
     for base, exponent in powers(expr, facts).items():
         inner = _common_factor(base, facts) if base.is_Add and exponent in (1, -1) else {base: S.One}
         for part, count in inner.items():
-            found[part] += count * exponent
+            share = multiply(count, exponent)
+            found[part] = found[part] + share if part in found else share
     if S.Exp1 in found:
         found[S.Exp1] = shortest(found[S.Exp1])
     return {base: exponent for base, exponent in found.items() if exponent != 0}
@@ -159,4 +162,4 @@ def reduced(top: Expr, bottom: Expr, facts: Facts) -> tuple[Expr, Expr]:
     below = _gathered(facts.resolve(bottom), facts)
     doubtful = {base: exponent for base, exponent in below.items() if base is not S.Exp1 and not facts.positive(base)}
     certain = {base: -exponent for base, exponent in below.items() if base not in doubtful}
-    return tidy(multiply(tidy(top, facts), multiplied(certain)), facts), multiplied(doubtful)
+    return tidy(multiply(top, multiplied(certain)), facts), multiplied(doubtful)

@@ -6,7 +6,7 @@ from typing import Any
 
 import sympy
 from flint import fmpz
-from sympy import Expr, Integer, S, Symbol
+from sympy import Expr, Integer, Rational, S, Symbol
 
 from symbayes.errors import InputError
 from symbayes.symbolic.building import exponential, multiply, power
@@ -20,6 +20,8 @@ _BUILDERS: dict[Any, Callable[..., Expr]] = {sympy.Mul: multiply, sympy.Pow: pow
 
 def exact(number: Decimal) -> Expr:
     sign, digits, exponent = number.as_tuple()
+    if len(digits) + abs(int(exponent)) < 1000:  # Python's own conversion takes quadratic time
+        return Rational(*number.as_integer_ratio())
     mantissa = Integer(int(fmpz("".join(map(str, digits)))))
     return (-mantissa if sign else mantissa) * power(10, exponent)
 
