@@ -110,8 +110,20 @@ def _exponent_and_rest(body: Expr) -> tuple[Expr, Expr]:
 
 
 @lru_cache(maxsize=256)
-def pieces(node: Binder, measure: bool) -> tuple[Piece, ...]:
-    """The pieces of the binder's range. With `measure`, each body includes dx/d(log w)."""
+def rates(node: Binder) -> tuple[Expr, ...]:
+    """The c of each exp(c*x + ...) inside a sum. Its sign says at which end that term dominates."""
+    body, x = node.args[:2]
+    inside = {power for total in body.atoms(sympy.Add) for power in total.atoms(exp)}
+    slopes = {sympy.expand_mul(power.args[0]).coeff(x) for power in inside}
+    return tuple(slope for slope in slopes if slope != 0 and slope.free_symbols <= node.free_symbols)
+
+
+@lru_cache(maxsize=256)
+def pieces(node: Binder, measure: bool, positive: frozenset[Expr] = frozenset()) -> tuple[Piece, ...]:
+    """The pieces of the binder's range. With `measure`, each body includes dx/d(log w).
+
+    `positive` has each of the `rates` with the sign that makes it so. That only makes enclosures tighter.
+    """
     body, variable, low, high = node.args[:4]
     if low.is_infinite and high.is_infinite:
         maps = [(W, W), (-W, W), (1 / W, 1 / W), (-1 / W, 1 / W)]
@@ -121,9 +133,9 @@ def pieces(node: Binder, measure: bool) -> tuple[Piece, ...]:
     else:
         maps = [(low + (high - low) * W, (high - low) * W), (high - (high - low) * W, (high - low) * W)]
     end = S.One if low.is_infinite or high.is_infinite else HALF
+    bodies = (_rates_joined(_pulled(replace(body, {variable: place}), positive)) for place, _ in maps)
     return tuple(
-        Piece(_pulled(replace(body, {variable: place})) * (slope if measure else 1), place, end)
-        for place, slope in maps
+        Piece(part * slope if measure else part, place, end) for part, (place, slope) in zip(bodies, maps, strict=True)
     )
 
 
@@ -141,18 +153,45 @@ def _renamed(node: Binder) -> tuple[Binder, dict[Expr, Expr]]:
     return node.xreplace(names), names
 
 
-def _pulled(expr: Expr) -> Expr:
-    """`expr` with the lowest power of W taken out of each sum, so that no sum is large or small near zero."""
+def _pulled(expr: Expr, positive: frozenset[Expr]) -> Expr:
+    """`expr` with whatever dominates near zero taken out of each sum, so that no sum is large or small there."""
     if not expr.args or isinstance(expr, Binder) or not expr.has(W):
         return expr
-    args = [_pulled(arg) for arg in expr.args]
+    args = [_pulled(arg, positive) for arg in expr.args]
     if expr.is_Add:
-        orders = [_order(arg) for arg in args]
-        least = min(orders)
-        return W**least * sympy.Add(*(arg * W**-least for arg in args)) if least else sympy.Add(*args)
-    if expr.is_Pow and (order := _order(args[0])):
-        return W ** (order * args[1]) * rebuilt(expr, [args[0] * W**-order, args[1]])
+        growth = next(filter(None, (_growth(arg, positive) for arg in args)), None)
+        lead = exp(growth) if growth else W ** min(map(_order, args))
+        return lead * sympy.Add(*(_rates_joined(arg / lead) for arg in args))
+    if expr.is_Pow:
+        growth, order = _growth(args[0], positive), _order(args[0])
+        rest = rebuilt(expr, [_rates_joined(args[0] * exp(-growth) * W**-order), args[1]])
+        return exp(growth * args[1]) * W ** (order * args[1]) * rest
     return rebuilt(expr, args)
+
+
+def _line(factor: Expr) -> tuple[Expr, Expr] | None:
+    """The a and c of a factor exp(a + c/W)."""
+    if not isinstance(factor, exp) or not factor.has(1 / W):
+        return None
+    level, varying = sympy.expand_mul(factor.args[0]).as_independent(W, as_Add=True)
+    rate = sympy.expand_mul(varying * W)
+    return None if rate.has(W) else (level, rate)
+
+
+def _growth(term: Expr, positive: frozenset[Expr]) -> Expr:
+    """The c/W of a factor exp(a + c/W) that is known to blow up, and otherwise zero."""
+    lines = filter(None, map(_line, sympy.Mul.make_args(term)))
+    return next((rate / W for _, rate in lines if rate in positive), S.Zero)
+
+
+def _rates_joined(product: Expr) -> Expr:
+    """The factors exp(a + c/W) as one, so that their rates cancel before anything is multiplied by 1/W."""
+    lines = {factor: line for factor in sympy.Mul.make_args(product) if (line := _line(factor))}
+    if len(lines) < 2:
+        return product
+    levels, slopes = zip(*lines.values(), strict=True)
+    rest = (factor for factor in sympy.Mul.make_args(product) if factor not in lines)
+    return sympy.Mul(exp(sympy.Add(*levels) + sympy.Add(*slopes) / W), *rest)
 
 
 def _order(term: Expr) -> Expr:

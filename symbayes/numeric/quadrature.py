@@ -19,7 +19,7 @@ from flint import acb, arb, ctx
 from symbayes.errors import Unsupported
 from symbayes.limits import checkpoint
 from symbayes.numeric.boxes import Boxes, Series, taylor
-from symbayes.numeric.pieces import Form, Piece, W, near_zero_env, pieces
+from symbayes.numeric.pieces import Form, Piece, W, near_zero_env, pieces, rates
 from symbayes.numeric.program import Env, Runner
 from symbayes.numeric.ranges import INFINITY, Range, Ranges
 from symbayes.symbolic.functions import Binder
@@ -161,7 +161,8 @@ def integrate(node: Binder, points: Any, env: Env) -> arb:
         size = size.upper() if size.is_finite() else INFINITY
         heapq.heappush(queue, _Panel((-size, next(order)), stretch, low, high))
 
-    for piece in pieces(node, True):
+    positive = frozenset(rate if points.value(rate, env) > 0 else -rate for rate in rates(node))
+    for piece in pieces(node, True, positive):
         push(_Stretch(piece, points, env), None, piece.log_end)
     result, mass = arb(0), arb(0)
     for _ in range(_MOST_PANELS + 4 * precision):

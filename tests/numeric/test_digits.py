@@ -93,3 +93,23 @@ def test_integrals_against_mpmath(body, function, cuts):
     with mp.workdps(90):
         wanted = mp.quad(function, [mp.mpf(str(cut).replace("oo", "inf")) for cut in cuts])
         assert found.certified and abs(mp.mpf(found.value) / wanted - 1) < 1e-19
+
+
+@pytest.mark.parametrize(
+    ("likelihood", "values", "density"),
+    [
+        ("k ~ Binomial(40, expit(t))", {"k": 0}, lambda t: (1 + mp.exp(t)) ** -40),
+        (
+            "k ~ Binomial(40, expit(1 + c*t))",
+            {"k": 30, "c": -2},
+            lambda t: mp.sigmoid(1 - 2 * t) ** 30 * mp.sigmoid(2 * t - 1) ** 10,
+        ),
+        ("k ~ Poisson(c*exp(t))", {"k": 9, "c": 2}, lambda t: mp.exp(9 * t - 2 * mp.exp(min(t, 100)))),
+    ],
+)
+def test_links_under_a_cauchy_prior_are_certified(likelihood, values, density):
+    found = sb.Model(likelihood, "t ~ Cauchy(0, 2.5)").bayes_factor("t != 0").evaluate(values, digits=20)
+    with mp.workdps(35):
+        cuts = [-mp.inf, -30, -10, *mp.linspace(-4, 4, 17), 10, mp.inf]
+        wanted = mp.quad(lambda t: density(t) / density(mp.mpf(0)) * 2.5 / (mp.pi * (6.25 + t * t)), cuts)
+        assert found.certified and abs(mp.mpf(found.value) / wanted - 1) < 1e-19
