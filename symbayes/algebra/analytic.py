@@ -2,23 +2,25 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace as changed
 
 import sympy
 from sympy import Expr, S, log
 
-from symbayes.algebra.calculus import DERIVATIVES, end_value, slope
+from symbayes.algebra.continuity import is_smooth, is_undefined, may_jump
+from symbayes.algebra.derivatives import DERIVATIVES, slope
 from symbayes.algebra.facts import Facts, in_between, is_constant
-from symbayes.algebra.prover import Proof, impossible
+from symbayes.algebra.limits import end_value
+from symbayes.algebra.prover import Outcome, Proof, impossible
 from symbayes.algebra.solve import bounds, solved
-from symbayes.algebra.witness import Point, Witnesses
+from symbayes.algebra.witness import Witnesses
 from symbayes.errors import Unsupported
 from symbayes.limits import time_limit
 from symbayes.numeric.digits import constant_signs
-from symbayes.symbolic.functions import Phi, Special, Supremum, betainc, indicator, tcdf
+from symbayes.symbolic.functions import Special, Supremum, indicator
 from symbayes.symbolic.layout import balanced
 from symbayes.symbolic.logic import (
     NEGATIVE,
-    NONZERO,
     POSITIVE,
     TRUE,
     ZERO,
@@ -28,62 +30,38 @@ from symbayes.symbolic.logic import (
     all_of,
     conjuncts,
     disjuncts,
+    flipped,
     implies,
     involves,
     mapped,
     relations,
     symbols_of,
-    times,
-    within,
 )
 from symbayes.symbolic.values import replace, replaced
 
-_ENTIRE = (sympy.exp, Phi, tcdf, sympy.erf, sympy.erfc, sympy.atan, sympy.sin, sympy.cos)
+_DEEPEST = 3  # derivatives of derivatives
+_SECONDS = 12.0  # for each variable
 _ANCHORS = (S.Zero, S.One, S.Half)  # where inequalities are usually tight
 
 
 def impossible_by_calculus(
-    propositions: Sequence[Proposition], facts: Facts, relied: list[str], depth: int = 3
-) -> Proof | Point | None:
+    propositions: Sequence[Proposition], facts: Facts, relied: list[str], depth: int = _DEEPEST
+) -> Outcome:
     """Like `impossible`, but where that fails, it tries again with what derivatives show about one relation."""
     parts = conjuncts(facts.settle(all_of(propositions)))
-    special = any(
-        S(r.difference).has(Special, sympy.exp, log, sympy.gamma) and symbols_of(r) for p in parts for r in relations(p)
-    )
-    separate = (
-        special and len(parts) == 1 and 1 < len(disjuncts(parts[0])) <= 8
-    )  # each part of a claim has its own facts
-    if not separate and (
-        (outcome := impossible(propositions, facts, rounds=60 if depth == 3 else 6)) is not None or not depth
-    ):
+    if _is_several_claims(parts):
+        outcome = _by_cases(propositions, disjuncts(parts[0]), facts, relied, depth)
+        return impossible(propositions, facts) if outcome is None else outcome
+    outcome = impossible(propositions, facts, rounds=60 if depth == _DEEPEST else 6)
+    if outcome is not None or not depth:
         return outcome
-    if options := disjuncts(parts[0]) if separate else _cases(parts, facts):
-        steps = []
-        for case in options:
-            known = facts.given(case, *(p for p in parts if isinstance(p, Relation) and _is_plain(p)))
-            pinned = {x: S(k) for x in symbols_of(case) for k in (0, 1) if known.zero(x - k)}
-            rest = [
-                mapped(replaced(p, pinned), known.resolve)
-                for p in parts
-                if not _is_plain(p) and case not in disjuncts(p)
-            ]
-            plain = [p for p in parts if _is_plain(p) and case not in disjuncts(p)]
-            outcome = impossible_by_calculus(
-                [*rest, *plain, case], facts.given(*filter(_is_plain, conjuncts(case))), relied, depth
-            )
-            if isinstance(outcome, dict):  # it must name every unknown, and not only those of this case
-                return Witnesses(all_of([*propositions, *facts.holding]), facts).confirmed(outcome) or impossible(
-                    propositions, facts
-                )
-            if outcome is None:
-                return impossible(propositions, facts) if separate else None
-            steps.append((case.negated(), outcome))
-        return Proof(notes=(("The claim fails only if one of the following does",),), steps=tuple(steps))
+    if cases := _cases(parts, facts):
+        return _by_cases(propositions, cases, facts, relied, depth)
     for target in (p for p in parts if isinstance(p, Relation) and not S(p.difference).is_rational_function()):
         known = facts.given(*(p for p in parts if p is not target))
         for x in sorted(symbols_of(target), key=str)[:3]:
-            with suppress(Unsupported), time_limit(12):
-                if proof := _along(target, x, known, relied, depth):
+            with suppress(Unsupported), time_limit(_SECONDS):
+                if proof := _Along(target, x, known, relied, depth).proof():
                     return proof
     return None
 
@@ -92,129 +70,134 @@ def _is_plain(proposition: Proposition) -> bool:
     return not involves(proposition, sympy.Function, sympy.Min, sympy.Max)
 
 
+def _is_several_claims(parts: Sequence[Proposition]) -> bool:
+    """Claims about special functions that are joined by `and` are best taken apart, each with its own facts."""
+    if len(parts) != 1 or not 1 < len(disjuncts(parts[0])) <= 8:
+        return False
+    return any(involves(r, Special, sympy.exp, log, sympy.gamma) and symbols_of(r) for r in relations(parts[0]))
+
+
 def _cases(parts: Sequence[Proposition], facts: Facts) -> Sequence[Proposition]:
     """The sides of a kink inside a function, or else the alternatives of a short disjunction."""
-    rough = (
-        node
-        for p in parts
-        for r in relations(p)
-        for node in S(r.difference).atoms(sympy.Abs, sympy.Min, sympy.Max, indicator)
-    )
-    for node in sorted(rough, key=sympy.default_sort_key):
-        edge = (
-            Relation(node.args[0] - node.args[1], POSITIVE)
-            if isinstance(node, sympy.Min | sympy.Max)
-            else Relation(node.args[0], int(node.args[1]) if node.args[1:] else POSITIVE)
-        )
+    differences = (S(r.difference) for r in relations(all_of(parts)))
+    kinks = (node for expr in differences for node in expr.atoms(sympy.Abs, sympy.Min, sympy.Max, indicator))
+    for edge in map(_edge, sorted(kinks, key=sympy.default_sort_key)):
         if _is_plain(edge) and facts.settle(edge) == edge and not {edge, edge.negated()} & set(facts.holding):
             return [edge, edge.negated()]
     return next((p.parts for p in parts if isinstance(p, Junction) and len(p.parts) <= 4), ())
 
 
-def _along(target: Relation, x: Expr, facts: Facts, relied: list[str], depth: int) -> Proof | None:
-    lower, upper, _ = bounds([p for p in facts.holding if isinstance(p, Relation) and x in symbols_of(p)], x, facts)
-    low = (facts.unbeaten(lower, 1) or [-S.Infinity])[0]
-    high = (facts.unbeaten(upper, -1) or [S.Infinity])[0]
-    # The argument runs along the whole interval, so other facts about x must not be used on the way.
-    others = Facts([p for p in facts.holding if x not in symbols_of(p)], facts.integers - {x})
-    inside = others.between(x, low, high)
-    for form in _forms(target, inside):
-        if not is_smooth(form, x, inside):
-            continue
-        with suppress(Unsupported):
-            turn = solved(slope(form, x, inside), x, inside)
-            inner = [*(turn or ())[:1], *(a for a in _ANCHORS if others.zero(replace(form, {x: a})))]
-            for anchor in [*(a for a in inner if others.positive(a - low, high - a)), low, high]:
-                if steps := _from_anchor(form, x, anchor, (low, high), others, relied, depth):
-                    link = all_of(
-                        implies(Relation(form, s), Relation(target.difference, s)) for s in (NEGATIVE, ZERO, POSITIVE)
-                    )
-                    ends = [_at_end(target, x, end) for end in {low, high, anchor} if not end.is_infinite]
-                    proof = impossible(
-                        [
-                            target,
-                            implies(all_of(in_between(x, low, high)), link),
-                            *ends,
-                            *(lemma for lemma, _ in steps),
-                        ],
-                        facts,
-                        rounds=0,
-                    )
-                    if isinstance(proof, Proof):
-                        relied.append(DERIVATIVES)
-                        return Proof(proof.encoding, proof.certificate, proof.notes, tuple(steps))
-        if (
-            form.free_symbols == {x}
-            and is_constant(low)
-            and is_constant(high)
-            and target.signs != NONZERO
-            and form == target.difference
-        ):
-            for side in (1, -1):
-                if (
-                    not times(target.signs, POSITIVE if side > 0 else NEGATIVE) & NEGATIVE
-                    and constant_signs(Supremum(side * form, x, low, high)) == NEGATIVE
-                ):
-                    return Proof(
-                        notes=(
-                            (
-                                "Ball arithmetic shows that ",
-                                balanced(side * form, NEGATIVE),
-                                " throughout the range of ",
-                                x,
-                            ),
-                        )
-                    )
-    return None
+def _edge(kink: Expr) -> Relation:
+    if isinstance(kink, indicator):
+        return Relation(kink.args[0], int(kink.args[1]))
+    return Relation(kink.args[0] if isinstance(kink, sympy.Abs) else kink.args[0] - kink.args[1], POSITIVE)
 
 
-def _at_end(target: Relation, x: Expr, end: Expr) -> Proposition:
-    value = replace(target.difference, {x: end})
-    if value.has(S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity):
-        return TRUE
-    return implies(Relation(x, ZERO, end), Relation(value, target.signs))
+def _by_cases(
+    propositions: Sequence[Proposition], cases: Sequence[Proposition], facts: Facts, relied: list[str], depth: int
+) -> Outcome:
+    parts, steps = conjuncts(facts.settle(all_of(propositions))), []
+    for case in cases:
+        known = facts.given(*filter(_is_plain, conjuncts(case)))
+        outcome = impossible_by_calculus(_in_case(parts, case, facts), known, relied, depth)
+        if outcome is None:
+            return None
+        if not isinstance(outcome, Proof):  # a point must name every unknown, and not only those of this case
+            return Witnesses(all_of([*propositions, *facts.holding]), facts).confirmed(outcome)
+        steps.append((case.negated(), outcome))
+    return Proof(notes=(("The claim fails only if one of the following does",),), steps=tuple(steps))
 
 
-def _forms(target: Relation, facts: Facts) -> Iterator[Expr]:
-    """Expressions with the sign of the relation's difference."""
-    difference = facts.resolve(S(target.difference))
-    sides = balanced(difference, POSITIVE)
-    yield difference
-    if facts.positive(sides.left, sides.right):
-        yield (log(sides.left) - log(sides.right)) * (1 if sides.signs == POSITIVE else -1)
+def _in_case(parts: Sequence[Proposition], case: Proposition, facts: Facts) -> list[Proposition]:
+    """The case, and the parts as they stand in it."""
+    known = facts.given(case, *(p for p in parts if isinstance(p, Relation) and _is_plain(p)))
+    pinned = {x: S(k) for x in symbols_of(case) for k in (0, 1) if known.zero(x - k)}
+    rest = [p for p in parts if case not in disjuncts(p)]
+    resolved = [mapped(replaced(p, pinned), known.resolve) for p in rest if not _is_plain(p)]
+    return [*resolved, *filter(_is_plain, rest), case]
 
 
-def is_smooth(expr: Expr, x: Expr, facts: Facts) -> bool:
-    """Whether nothing in `expr` has a pole or a branch point inside the interval."""
-    for node in (node for node in expr.atoms(sympy.Pow, sympy.Function) if node.has(x)):
-        if node.is_Pow:
-            regular = facts.positive(node.base) or (
-                node.exp.is_Integer and (node.exp > 0 or within(facts.sign(node.base), NONZERO))
-            )
-        else:
-            last = node.args[-1]
-            regular = isinstance(node, _ENTIRE) or facts.positive(last, 1 - last if isinstance(node, betainc) else 1)
-        if not regular:
-            return False
-    return True
+class _Along:
+    """A proof that `target` fails, by following it along an interval that holds every value of x."""
 
+    def __init__(self, target: Relation, x: Expr, facts: Facts, relied: list[str], depth: int) -> None:
+        self.target, self.x, self.facts, self.relied, self.depth = target, x, facts, relied, depth
+        lower, upper, _ = bounds([p for p in facts.holding if isinstance(p, Relation) and x in symbols_of(p)], x, facts)
+        self.low = (facts.unbeaten(lower, 1) or [-S.Infinity])[0]
+        self.high = (facts.unbeaten(upper, -1) or [S.Infinity])[0]
+        self.ends = self.low, self.high
+        self.others = facts.without(x)  # the argument runs through values of x that its other facts may rule out
+        self.inside = self.others.between(x, *self.ends)
 
-def _from_anchor(
-    form: Expr, x: Expr, anchor: Expr, ends: tuple[Expr, Expr], facts: Facts, relied: list[str], depth: int
-) -> list[tuple[Proposition, Proof]]:
-    """On each side of the anchor where the derivative keeps one sign, the function stays above or below its value there."""
-    steps = []
-    for side, (start, stop) in ((1, (anchor, ends[1])), (-1, (ends[0], anchor))):
+    def proof(self) -> Proof | None:
+        for form in self._forms():
+            with suppress(Unsupported):
+                for anchor in self._anchors(form) if is_smooth(form, self.x, self.inside) else ():
+                    if proof := self._from_anchor(form, anchor):
+                        return proof
+        return self._by_search()
+
+    def _forms(self) -> Iterator[Expr]:
+        """Expressions with the sign of the target's difference."""
+        difference = self.inside.resolve(S(self.target.difference))
+        yield difference
+        sides = balanced(difference, POSITIVE)
+        if self.inside.positive(sides.left, sides.right):
+            yield (log(sides.left) - log(sides.right)) * (1 if sides.signs == POSITIVE else -1)
+
+    def _anchors(self, form: Expr) -> list[Expr]:
+        """Points from which the form may only rise or only fall: where it turns or vanishes, and the ends."""
+        turn = solved(slope(form, self.x, self.inside), self.x, self.inside)
+        inner = [turn[0]] if turn else []
+        inner += [point for point in _ANCHORS if self.others.zero(replace(form, {self.x: point}))]
+        return [*(point for point in inner if self.others.positive(point - self.low, self.high - point)), *self.ends]
+
+    def _from_anchor(self, form: Expr, anchor: Expr) -> Proof | None:
+        steps = [step for side in (1, -1) if (step := self._beside(form, anchor, side))]
+        if not steps:
+            return None
+        alike = (implies(Relation(form, s), Relation(self.target.difference, s)) for s in (NEGATIVE, ZERO, POSITIVE))
+        link = implies(all_of(in_between(self.x, *self.ends)), all_of(alike))
+        points = [self._at(point) for point in dict.fromkeys([*self.ends, anchor]) if not point.is_infinite]
+        proof = impossible([self.target, link, *points, *(lemma for lemma, _ in steps)], self.facts, rounds=0)
+        if not isinstance(proof, Proof):
+            return None
+        self.relied.append(DERIVATIVES)
+        return changed(proof, steps=tuple(steps))
+
+    def _beside(self, form: Expr, anchor: Expr, side: int) -> tuple[Proposition, Proof] | None:
+        """Where the derivative keeps one sign beside the anchor, the form stays above or below its value there."""
+        start, stop = (anchor, self.high) if side > 0 else (self.low, anchor)
         if start == stop:
-            continue
-        inside = facts.between(x, start, stop)
-        value, change = end_value(form, x, anchor, side, inside, relied), slope(form, x, inside)
-        for signs in (ZERO, POSITIVE, NEGATIVE) if not value.is_infinite else ():
-            proof = impossible_by_calculus([Relation(change, signs).negated()], inside, relied, depth - 1)
+            return None
+        stretch = self.others.between(self.x, start, stop)
+        value = end_value(form, self.x, anchor, side, stretch, self.relied)
+        if value.is_infinite:
+            return None
+        change = slope(form, self.x, stretch)
+        for signs in (ZERO, POSITIVE, NEGATIVE):
+            proof = impossible_by_calculus([Relation(change, signs).negated()], stretch, self.relied, self.depth - 1)
             if isinstance(proof, Proof):
-                where = all_of(p for p in inside.holding if p not in facts.holding)
-                steps.append(
-                    (implies(where, Relation(form, times(signs, POSITIVE if side > 0 else NEGATIVE), value)), proof)
-                )
-                break
-    return steps
+                order = Relation(form, signs if side > 0 else flipped(signs), value)
+                return implies(all_of(in_between(self.x, start, stop)), order), proof
+        return None
+
+    def _at(self, point: Expr) -> Proposition:
+        """What the target says if x is this point."""
+        value = replace(self.target.difference, {self.x: point})
+        if is_undefined(value) or value.has(S.Infinity, S.NegativeInfinity):
+            return TRUE
+        return implies(Relation(self.x, ZERO, point), Relation(value, self.target.signs))
+
+    def _by_search(self) -> Proof | None:
+        """The search leaves out the ends, which a function without jumps approaches."""
+        x, difference = self.x, S(self.target.difference)
+        if difference.free_symbols != {x} or not all(map(is_constant, self.ends)):
+            return None
+        if may_jump(difference, x, self.facts):
+            return None
+        for gap, signs in ((difference, NEGATIVE), (-difference, POSITIVE)):
+            if not signs & self.target.signs and constant_signs(Supremum(gap, x, *self.ends)) == NEGATIVE:
+                note = "Ball arithmetic shows that ", balanced(gap, NEGATIVE), " throughout the range of ", x
+                return Proof(notes=(note,))
+        return None

@@ -1,4 +1,4 @@
-"""The shape of a function of one variable, from the sign of its derivative."""
+"""The largest value of a function of one variable, from the sign of its derivative."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -8,33 +8,31 @@ import sympy
 from sympy import Expr, S
 from sympy.core.function import AppliedUndef
 
-from symbayes.algebra.facts import Facts
-from symbayes.algebra.limits import limit
-from symbayes.algebra.normal import NormalForms
-from symbayes.algebra.products import multiplied, powers, tidy
-from symbayes.algebra.prover import follows
-from symbayes.algebra.rational import factored, factors
-from symbayes.algebra.solve import bounds, doubtful_factors, solved
+from symbayes.algebra.analytic import impossible_by_calculus
+from symbayes.algebra.continuity import continuity
+from symbayes.algebra.derivatives import DERIVATIVES, derivative, slope, with_gammas_cancelled
+from symbayes.algebra.facts import Facts, in_between
+from symbayes.algebra.limits import end_value
+from symbayes.algebra.products import tidy
+from symbayes.algebra.prover import Proof, follows
+from symbayes.algebra.solve import bounds, solved
 from symbayes.errors import Unsupported
 from symbayes.limits import time_limit
-from symbayes.symbolic.functions import Binder, Expectation, Reduction, Supremum, call, indicator
+from symbayes.symbolic.functions import Expectation, Supremum, call
 from symbayes.symbolic.logic import (
     FALSE,
-    NEGATIVE,
     NONNEGATIVE,
-    NONPOSITIVE,
-    NONZERO,
     POSITIVE,
     TRUE,
     Proposition,
     Relation,
     all_of,
+    compare,
     symbols_of,
-    within,
 )
 from symbayes.symbolic.values import replace
 
-DERIVATIVES = "derivatives that SymPy computed, and the mean value theorem"
+_SECONDS = 4.0  # for the sign of one derivative
 
 
 @dataclass(frozen=True)
@@ -46,37 +44,6 @@ class Extreme:
     place: Expr | None
 
 
-def derivative(expr: Expr, x: Expr) -> Expr:
-    rough = (sympy.Abs, sympy.Min, sympy.Max, sympy.floor, indicator, Binder, Reduction, AppliedUndef)
-    if any(node.has(x) for node in expr.atoms(*rough)):
-        raise Unsupported(f"it has no derivative in {x} that can be worked with")
-    constants = {node: sympy.Dummy(real=True) for node in expr.atoms(*rough)}
-    result = expr.xreplace(constants).diff(x).xreplace({dummy: node for node, dummy in constants.items()})
-    if result.has(sympy.Derivative, sympy.polygamma):
-        raise Unsupported(f"it has no derivative in {x} that can be worked with")
-    return result
-
-
-def slope(expr: Expr, x: Expr, facts: Facts) -> Expr:
-    """An expression with the sign of the derivative, without the factors whose sign is known."""
-    parts = powers(expr, facts)
-    varying = {base: count for base, count in parts.items() if base.has(x) or count.has(x)}
-    if facts.positive(*varying):
-        constant = multiplied({base: count for base, count in parts.items() if base not in varying})
-        forms = NormalForms(facts)
-        gammas = any(base.has(sympy.gamma, sympy.beta, sympy.binomial, sympy.factorial) for base in varying)
-        if gammas and (plain := forms.meaning(factored(forms.of(multiplied(varying))))) != multiplied(varying):
-            varying = {b: c for b, c in powers(plain, facts).items() if b.has(x) or c.has(x)}
-        change = constant * sympy.Add(
-            *(derivative(count * (1 if base is S.Exp1 else sympy.log(base)), x) for base, count in varying.items())
-        )
-    else:
-        change = derivative(expr, x)
-    forms = NormalForms(facts)
-    number, found = factors(forms.of_all([change])[0])
-    return doubtful_factors(number, ((forms.meaning(base), count) for base, count in found), facts)
-
-
 def interval(x: Expr, propositions: list[Proposition], facts: Facts) -> tuple[Expr, Expr]:
     """The closure of the values of x that the propositions allow, if they allow an interval."""
     about = [p for p in propositions if x in symbols_of(p)]
@@ -84,22 +51,14 @@ def interval(x: Expr, propositions: list[Proposition], facts: Facts) -> tuple[Ex
     lower, upper, _ = bounds(simple, x, facts)
     inside = facts.given(*(Relation(x, POSITIVE, end) for end in lower), *(Relation(end, POSITIVE, x) for end in upper))
     more_lower, more_upper, rest = bounds([r for r in simple if not inside.holds(r)], x, inside)
-    lower, upper = facts.unbeaten(lower + more_lower, 1), facts.unbeaten(upper + more_upper, -1)
-    low, high = call(sympy.Max, *lower, -S.Infinity), call(sympy.Min, *upper, S.Infinity)
-    if not all(follows(p, facts.between(x, low, high)) for p in [*rest, *(p for p in about if p not in simple)]):
+    low = call(sympy.Max, *facts.unbeaten(lower + more_lower, 1), -S.Infinity)
+    high = call(sympy.Min, *facts.unbeaten(upper + more_upper, -1), S.Infinity)
+    unbroken = all(follows(p, facts.between(x, low, high)) for p in about if p in rest or p not in simple)
+    # The later bounds were found strictly inside the first, so an end of those could be left as a lone point.
+    enclosed = all_of(in_between(x, low, high, NONNEGATIVE) if more_lower or more_upper else ())
+    if not (unbroken and follows(enclosed, facts.given(*about))):
         raise Unsupported(f"the values that {x} can take are not known to be an interval")
     return low, high
-
-
-def end_value(expr: Expr, x: Expr, end: Expr, side: int, inside: Facts, relied: list[str]) -> Expr:
-    if not end.is_infinite and not any(node.has(x) for node in expr.atoms(indicator, sympy.floor, Binder)):
-        value = replace(expr, {x: end})
-        denominators = (p.base for p in value.atoms(sympy.Pow) if not inside.nonnegative(p.exp))
-        if not value.has(S.NaN, S.ComplexInfinity, S.Infinity, S.NegativeInfinity) and all(
-            within(inside.sign(d), NONZERO) for d in denominators
-        ):
-            return value
-    return limit(expr, x, end, side, inside, relied)
 
 
 def supremum(expr: Expr, x: Expr, low: Expr, high: Expr, facts: Facts, relied: list[str]) -> list[Extreme]:
@@ -109,7 +68,7 @@ def supremum(expr: Expr, x: Expr, low: Expr, high: Expr, facts: Facts, relied: l
     if not expr.has(x):
         return [Extreme(TRUE, expr, None)]
     try:
-        found = list(_by_shape(expr, x, low, high, facts, relied))
+        found = list(_Curve(expr, x, low, high, facts, relied).extremes())
         relied.append(DERIVATIVES)
         return found
     except Unsupported:
@@ -118,63 +77,75 @@ def supremum(expr: Expr, x: Expr, low: Expr, high: Expr, facts: Facts, relied: l
         if (expr.free_symbols | low.free_symbols | high.free_symbols) - {x} or expr.has(Expectation):
             raise
     if expr.has(sympy.gamma, sympy.beta):
-        forms = NormalForms(inside)
-        expr = forms.meaning(factored(forms.of(expr)))
+        expr = with_gammas_cancelled(expr, inside)
     return [Extreme(TRUE, Supremum(expr, x, low, high), None)]
 
 
-def _by_shape(expr: Expr, x: Expr, low: Expr, high: Expr, facts: Facts, relied: list[str]) -> Iterator[Extreme]:
-    inside = facts.between(x, low, high)
-    scale, change = slope(expr, x, inside).as_independent(x, as_Add=False)
+class _Curve:
+    """A function that only rises, only falls, or turns once. Below, `trend` has the sign of its derivative."""
 
-    def at(end: Expr, guard: Proposition) -> Extreme:
-        known = inside.given(guard)
-        return Extreme(
-            guard, tidy(end_value(expr, x, end, 1 if end is low else -1, known, relied), facts.given(guard)), end
-        )
+    def __init__(self, expr: Expr, x: Expr, low: Expr, high: Expr, facts: Facts, relied: list[str]) -> None:
+        self.expr, self.x, self.low, self.high, self.facts, self.relied = expr, x, low, high, facts, relied
+        self.inside = facts.between(x, low, high)
+        self.failure = Unsupported(f"its largest value over {x} has no formula that could be found")
 
-    for sign, side in ((1, POSITIVE), (-1, NONPOSITIVE)):
-        if (outer := facts.settle(Relation(scale, side))) == FALSE:
-            continue
-        turn, known = sign * change, inside.given(outer)
-        direction = next((d for d in (1, -1) if _shown(Relation(d * turn, NONNEGATIVE), known)), 0)
-        if direction:
-            yield at(high if direction > 0 else low, outer)
-            continue
-        bend = derivative(turn, x)
-        if known.nonnegative(bend):  # a valley: the top is at an end
-            ends = [at(end, outer) for end in (low, high)]
-            first = (
-                TRUE
-                if ends[0].value is S.Infinity
-                else FALSE
-                if ends[1].value is S.Infinity
-                else facts.settle(Relation(ends[0].value, NONNEGATIVE, ends[1].value))
-            )
-            yield from (
-                Extreme(all_of([outer, g]), e.value, e.place)
-                for e, g in zip(ends, (first, first.negated()), strict=True)
-                if g != FALSE
-            )
-            continue
-        if not known.nonnegative(-bend):
-            raise Unsupported(f"its largest value over {x} has no formula that could be found")
-        starts, finishes = (end_value(turn, x, end, 1 if end is low else -1, known, relied) for end in (low, high))
-        rises, falls = (facts.settle(Relation(value, s)) for value, s in ((starts, POSITIVE), (finishes, NEGATIVE)))
-        for end, guard in ((low, rises.negated()), (high, all_of([rises, falls.negated()]))):
-            if not facts.given(outer).fails(guard):
-                yield at(end, all_of([outer, guard]))
-        if not facts.fails(guard := all_of([outer, rises, falls])):
-            root = solved(turn, x, known.given(guard))
+    def extremes(self) -> Iterator[Extreme]:
+        scale, change = slope(self.expr, self.x, self.inside).as_independent(self.x, as_Add=False)
+        if not follows(continuity(self.expr, self.x), self.inside):
+            raise Unsupported(f"it may have a pole inside the range of {self.x}")
+        for trend, guard in ((change, compare(scale, ">")), (-change, compare(scale, "<="))):
+            if (guard := self.facts.settle(guard)) != FALSE:
+                yield from self._by_trend(trend, guard)
+
+    def _by_trend(self, trend: Expr, guard: Proposition) -> Iterator[Extreme]:
+        known = self.inside.given(guard)
+        monotone = {compare(trend, ">="): self.high, compare(trend, "<="): self.low}
+        end = next((end for relation, end in monotone.items() if known.holds(relation)), None)
+        if end is None:
+            end = next((end for relation, end in monotone.items() if self._shown(relation, known)), None)
+        if end is not None:
+            yield self._at_end(end, guard)
+            return
+        bend = derivative(trend, self.x)
+        if known.nonnegative(bend):
+            yield from self._valley(guard)
+        elif known.nonnegative(-bend):
+            yield from self._peak(trend, guard)
+        else:
+            raise self.failure
+
+    def _shown(self, relation: Relation, facts: Facts) -> bool:
+        if not S(relation.left).is_polynomial():
+            with suppress(Unsupported), time_limit(_SECONDS):
+                return isinstance(impossible_by_calculus([relation.negated()], facts, self.relied, depth=2), Proof)
+        return False
+
+    def _valley(self, guard: Proposition) -> Iterator[Extreme]:
+        left, right = self._at_end(self.low, guard), self._at_end(self.high, guard)
+        if S.Infinity in (left.value, right.value):
+            yield left if left.value is S.Infinity else right
+            return
+        left_wins = self.facts.settle(compare(left.value, ">=", right.value))
+        for end, wins in ((left, left_wins), (right, left_wins.negated())):
+            if wins != FALSE:
+                yield Extreme(all_of([guard, wins]), end.value, end.place)
+
+    def _peak(self, trend: Expr, guard: Proposition) -> Iterator[Extreme]:
+        """The turn may lie outside the range, and the top is then at the nearer end."""
+        rises = self.facts.settle(compare(self._towards(trend, self.low, guard), ">"))
+        falls = self.facts.settle(compare(self._towards(trend, self.high, guard), "<"))
+        for end, is_top in ((self.low, rises.negated()), (self.high, all_of([rises, falls.negated()]))):
+            if not self.facts.given(guard).fails(is_top):
+                yield self._at_end(end, all_of([guard, is_top]))
+        if not self.facts.fails(turns := all_of([guard, rises, falls])):
+            root = solved(trend, self.x, self.inside.given(turns))
             if root is None:
-                raise Unsupported(f"its largest value over {x} has no formula that could be found")
-            there = facts.given(guard).between(root[0], low, high)
-            yield Extreme(guard, tidy(replace(expr, {x: root[0]}), there), root[0])
+                raise self.failure
+            there = self.facts.given(turns).between(root[0], self.low, self.high)
+            yield Extreme(turns, tidy(replace(self.expr, {self.x: root[0]}), there), root[0])
 
+    def _at_end(self, end: Expr, guard: Proposition) -> Extreme:
+        return Extreme(guard, tidy(self._towards(self.expr, end, guard), self.facts.given(guard)), end)
 
-def _shown(relation: Relation, facts: Facts) -> bool:
-    if (holds := facts.holds(relation)) or S(relation.left).is_polynomial():
-        return holds
-    with suppress(Unsupported), time_limit(1.5):
-        return follows(relation, facts)
-    return False
+    def _towards(self, expr: Expr, end: Expr, guard: Proposition) -> Expr:
+        return end_value(expr, self.x, end, 1 if end is self.low else -1, self.inside.given(guard), self.relied)

@@ -47,13 +47,14 @@ class Encoding:
         if thorough:
             statements += lemmas.inequalities(self.forms)
         self.variables = sorted(symbols_of(*(s.statement for s in statements)), key=sympy.default_sort_key)
+        self.meanings = [self.forms.meaning(v) for v in self.variables]
         self.field = Field(self.variables)
         self.ring = self.field.ring
         self.polynomials: list[Polynomial] = []
         self._indices: dict[str, int] = {}
         for generator in self.ring.gens():
             self.index(generator)
-        self.integers = [i for i, v in enumerate(self.variables) if facts.is_integer(self.forms.meaning(v))]
+        self.integers = [i for i, meaning in enumerate(self.meanings) if facts.is_integer(meaning)]
         self.roots = list(self._roots(facts))
         self.clauses: list[Proposition] = []
         self.reasons: list[str] = []
@@ -81,7 +82,7 @@ class Encoding:
         return self._indices[key]
 
     def expression(self, index: int) -> Expr:
-        return to_expr(self.polynomials[index], [self.forms.meaning(v) for v in self.variables])
+        return to_expr(self.polynomials[index], self.meanings)
 
     def factors(self, polynomial: Polynomial) -> tuple[bool, tuple[tuple[int, int], ...]]:
         """Whether the constant factor is negative, and each irreducible factor's index and multiplicity."""

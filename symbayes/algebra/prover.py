@@ -19,6 +19,7 @@ from symbayes.numeric.digits import constant_signs
 from symbayes.symbolic.logic import ANY, FALSE, TRUE, Proposition, Relation, all_of, conjuncts, settled
 
 _SLICE = 15.0  # seconds for one attempt, so that the others get their turn
+_GLANCE = 2  # rounds of the search for values that cost less than one for a certificate
 
 
 @dataclass(frozen=True)
@@ -34,53 +35,58 @@ class Proof:
     steps: tuple[tuple[Proposition, "Proof"], ...] = ()
 
 
+Outcome = Proof | Point | None  # that there are no such values, some values, or neither. A point may be empty.
+
+
 def constants_settled(proposition: Proposition) -> Proposition:
     return settled(proposition, lambda expr: constant_signs(S(expr)) if is_constant(S(expr)) else ANY)
 
 
-def impossible(propositions: Sequence[Proposition], facts: Facts, rounds: int = 60) -> Proof | Point | None:
+def impossible(propositions: Sequence[Proposition], facts: Facts, rounds: int = 60) -> Outcome:
     """A proof that no values satisfy all of `propositions` and the facts, or else values that do, or None."""
     whole = constants_settled(all_of([*propositions, *facts.holding]))
-    if whole == FALSE:
-        return Proof()
-    if whole == TRUE:
-        return {}
+    if whole in (FALSE, TRUE):
+        return Proof() if whole == FALSE else {}
     witnesses = Witnesses(whole, facts)
-    averaged = with_averages(whole, facts)
-    if rounds and not averaged[1] and (point := witnesses.search(2)) is not None:
+    averaged, block_notes = with_averages(whole, facts)
+    if rounds and not block_notes and (point := witnesses.search(_GLANCE)) is not None:
         return point
-    facts = facts.given(
-        *(
-            p
-            for p in conjuncts(whole)
-            if isinstance(p, Relation) and S(p.difference).is_polynomial() and not S(p.difference).has(Function)
-        )
-    )
     hint = None
-    for (restated, notes), thorough in product(dict.fromkeys([averaged, (whole, ())]), (False, True)):
+    for (restated, notes), thorough in product({averaged: block_notes, whole: ()}.items(), (False, True)):
         with suppress(Unsupported), time_limit(max(_SLICE, min(seconds_left(), 1e6) / 3)):
-            encoding = Encoding([restated], facts, thorough)
+            known = facts.given(*filter(_is_polynomial, conjuncts(all_of([whole, restated]))))
+            encoding = Encoding([restated], known, thorough)
             if thorough and not encoding.has_lemmas:
                 continue
             search = Search(encoding)
             certificate = search.certificate()
             if certificate is not None and checker.accepts(encoding.problem, certificate):
                 return Proof(encoding, certificate, notes)
-            if search.point is not None and notes:  # the blocks may hide detail, but more often the claim is false
-                if (point := witnesses.search(min(rounds, 12))) is not None:
-                    return point
-            elif search.point is not None:
-                hint = {encoding.forms.meaning(v): x for v, x in zip(encoding.variables, search.point, strict=False)}
-                if (point := witnesses.confirmed(hint)) is not None:
-                    return witnesses.tidied(point)
-    with suppress(OutOfTime), time_limit(_SLICE):
-        return witnesses.search(rounds, hint) if rounds else None
+            if search.point is None:
+                continue
+            if notes:  # the blocks may hide detail, but more often the claim is false
+                point = witnesses.search(min(rounds, 12))
+            else:
+                hint = search.point
+                point = witnesses.tidied(hint)
+            if point is not None:
+                return point
+    if rounds:
+        with suppress(OutOfTime), time_limit(_SLICE):
+            return witnesses.at_a_root(_GLANCE) or witnesses.search(rounds, hint)
     return None
+
+
+def _is_polynomial(proposition: Proposition) -> bool:
+    if not isinstance(proposition, Relation):
+        return False
+    difference = S(proposition.difference)
+    return bool(difference.is_polynomial()) and not difference.has(Function)
 
 
 def proof_of(claim: Proposition, facts: Facts) -> Proof | None:
     """A proof that the claim holds wherever the facts do, with little effort spent on looking for the opposite."""
-    outcome = impossible([claim.negated()], facts, rounds=2)
+    outcome = impossible([claim.negated()], facts, _GLANCE)
     return outcome if isinstance(outcome, Proof) else None
 
 
@@ -88,7 +94,7 @@ def follows(claim: Proposition, facts: Facts) -> bool:
     return facts.holds(claim) or proof_of(claim, facts) is not None
 
 
-def example(facts: Facts, *propositions: Proposition) -> Proof | Point | None:
+def example(facts: Facts, *propositions: Proposition) -> Outcome:
     """Values that satisfy the facts and the propositions, a proof that there are none, or None."""
     whole = constants_settled(all_of([*propositions, *facts.holding]))
     point = None if whole == FALSE else Witnesses(whole, facts).search(6, simplest=False)

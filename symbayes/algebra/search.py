@@ -44,12 +44,12 @@ _CUTS_PER_LEAF = 150
 
 
 class Search:
-    """After a failure, `point` may hold values of the variables that satisfy every clause."""
+    """After a failure, `point` may hold values of the symbols and function values that satisfy every clause."""
 
     def __init__(self, encoding: Encoding) -> None:
         self.encoding = encoding
         self.polynomials = encoding.polynomials
-        self.point: list[Expr] | None = None
+        self.point: dict[Expr, Expr] | None = None
         self._cuts_left = 0
 
     def certificate(self) -> Certificate | None:
@@ -120,7 +120,7 @@ class Search:
 
         advice = solver.advice(self.polynomials, known, self.encoding.integers, 3)
         if advice.point is not None:
-            self.point = advice.point
+            self.point = dict(zip(self.encoding.meanings, advice.point, strict=False))
             return None
         known = advice.facts
         if closed := self._identity(known, 3):

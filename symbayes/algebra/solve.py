@@ -54,17 +54,13 @@ def unwrapped(expr: Expr, x: Expr, facts: Facts) -> Expr:
     side, level = (1 if facts.positive(scale) else -1), -level / scale
     if isinstance(function, log):
         return side * (function.args[0] - exp(level))
-    if isinstance(function, exp) and facts.positive(level):
-        return side * (function.args[0] - log(level))
-    if function.is_Pow and function.exp.is_Rational and function.exp.q > 1 and level == 0:
-        return unwrapped(side * function.base, x, facts)
-    if (
-        function.is_Pow
-        and not function.exp.has(x)
-        and facts.positive(function.exp)
-        and facts.nonnegative(function.base, level)
-    ):
-        return side * (function.base - level ** (1 / function.exp))
+    base, exponent = function.as_base_exp()
+    if exponent.is_Rational and exponent.q > 1 and level == 0:
+        return unwrapped(side * base, x, facts)
+    if not base.has(x) and exponent.has(x) and facts.positive(base, level):
+        return side * (exponent * log(base) - log(level))
+    if function.is_Pow and not exponent.has(x) and facts.positive(exponent) and facts.nonnegative(base, level):
+        return side * (base - level ** (1 / exponent))
     return expr
 
 

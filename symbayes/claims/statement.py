@@ -10,8 +10,9 @@ import sympy
 from sympy import Expr, S
 from sympy.core.function import AppliedUndef
 
-from symbayes.algebra.analytic import is_smooth
-from symbayes.algebra.calculus import DERIVATIVES, interval, slope
+from symbayes.algebra.calculus import interval
+from symbayes.algebra.continuity import is_smooth
+from symbayes.algebra.derivatives import DERIVATIVES, slope
 from symbayes.algebra.facts import Facts, in_between
 from symbayes.algebra.prover import constants_settled, example, follows
 from symbayes.claims import extended

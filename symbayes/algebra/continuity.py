@@ -1,0 +1,69 @@
+"""Where an expression is continuous in one symbol. Every argument from derivatives or limits rests on this."""
+
+from collections.abc import Callable
+from typing import Any
+
+import sympy
+from sympy import Expr, S
+
+from symbayes.algebra.facts import Facts
+from symbayes.symbolic import functions as fn
+from symbayes.symbolic.logic import FALSE, NONNEGATIVE, POSITIVE, TRUE, Proposition, Relation, all_of, any_of, compare
+
+_EVERYWHERE = (sympy.exp, sympy.Abs, sympy.erf, sympy.erfc, sympy.atan, sympy.sin, sympy.cos, fn.Phi, fn.pcfd)
+
+# For each other function, what must be positive, and what may also be zero.
+_MARGINS: dict[Any, Callable[..., tuple[list[Expr], list[Expr]]]] = {
+    sympy.log: lambda x: ([x], []),
+    sympy.gamma: lambda x: ([x], []),
+    sympy.factorial: lambda n: ([n + 1], []),
+    sympy.beta: lambda *shapes: ([*shapes], []),
+    sympy.binomial: lambda n, k: ([n + 1], []),
+    fn.tcdf: lambda df, x: ([df], []),
+    fn.betainc: lambda a, b, x: ([a, b], [x, 1 - x]),
+    fn.gammap: lambda a, x: ([a], [x]),
+    fn.gammaq: lambda a, x: ([a], [x]),
+    fn.hyp1f1: lambda a, b, z: ([b], []),
+    fn.hyp2f1: lambda a, b, c, z: ([c, 1 - z], []),
+    fn.hyperu: lambda a, b, z: ([z], []),
+    fn.besselk: lambda order, z: ([z], []),
+    fn.voigt: lambda x, sd, scale: ([sd], [scale]),
+    fn.nctratio: lambda t, df, shift: ([df], []),
+}
+
+
+def continuity(expr: Expr, x: Expr, margin: int = NONNEGATIVE) -> Proposition:
+    """A condition under which `expr` is real and continuous in x. A POSITIVE `margin` also avoids branch points."""
+    nodes = expr.atoms(sympy.Pow, sympy.Function, fn.Binder)
+    return all_of(own_continuity(node, x, margin) for node in nodes if x in node.free_symbols)
+
+
+def own_continuity(node: Expr, x: Expr, margin: int = NONNEGATIVE) -> Proposition:
+    """The same for the outermost operation alone."""
+    if node.is_Pow:
+        base, exponent = node.args
+        if exponent.is_Integer:
+            return TRUE if exponent > 0 else compare(base, "!=")
+        survives_zero = compare(exponent, ">" if exponent.has(x) else ">=")
+        return all_of([Relation(base, margin), any_of([compare(base, ">"), survives_zero])])
+    if type(node) not in _MARGINS:
+        return TRUE if isinstance(node, _EVERYWHERE) else FALSE
+    strict, weak = _MARGINS[type(node)](*node.args)
+    conditions = [*(Relation(part, POSITIVE) for part in strict), *(Relation(part, margin) for part in weak)]
+    return all_of(condition for condition in conditions if condition.left.has(x))
+
+
+def is_smooth(expr: Expr, x: Expr, facts: Facts) -> bool:
+    """Whether `expr` has no pole, jump or branch point at the values of x that the facts allow."""
+    return facts.holds(continuity(expr, x, POSITIVE))
+
+
+def may_jump(expr: Expr, x: Expr, facts: Facts) -> bool:
+    """Whether `expr` could have a finite value that its neighbours do not approach, as 0^x has at 0."""
+    steps = any(node.has(x) for node in expr.atoms(fn.indicator, sympy.floor))
+    return steps or not facts.positive(*(node.base for node in expr.atoms(sympy.Pow) if node.exp.has(x)))
+
+
+def is_undefined(expr: Expr) -> bool:
+    """Whether a substitution ran into 0/0 or a pole."""
+    return bool(expr.has(S.NaN, S.ComplexInfinity))

@@ -1,0 +1,52 @@
+"""Derivatives, and their signs."""
+
+import sympy
+from sympy import Expr
+from sympy.core.function import AppliedUndef
+
+from symbayes.algebra.facts import Facts
+from symbayes.algebra.normal import NormalForms
+from symbayes.algebra.products import Powers, multiplied, powers
+from symbayes.algebra.rational import factored, factors
+from symbayes.algebra.solve import doubtful_factors
+from symbayes.errors import Unsupported
+from symbayes.symbolic.functions import Binder, Reduction, indicator
+
+DERIVATIVES = "derivatives that SymPy computed, and the mean value theorem"
+GAMMAS = (sympy.gamma, sympy.beta, sympy.binomial, sympy.factorial)
+_ROUGH = (sympy.Abs, sympy.Min, sympy.Max, sympy.floor, indicator, Binder, Reduction, AppliedUndef)
+
+
+def derivative(expr: Expr, x: Expr) -> Expr:
+    hidden = {node: sympy.Dummy(real=True) for node in expr.atoms(*_ROUGH)}
+    if not any(node.has(x) for node in hidden):
+        result = expr.xreplace(hidden).diff(x).xreplace({dummy: node for node, dummy in hidden.items()})
+        if not result.has(sympy.Derivative, sympy.polygamma):
+            return result
+    raise Unsupported(f"it has no derivative in {x} that can be worked with")
+
+
+def slope(expr: Expr, x: Expr, facts: Facts) -> Expr:
+    """An expression with the sign of the derivative, without the factors whose sign is known."""
+    constant, varying = _separated(expr, x, facts)
+    if facts.positive(*varying):  # the logarithm of a positive product has the simpler derivative
+        if any(base.has(*GAMMAS) for base in varying):
+            _, varying = _separated(with_gammas_cancelled(multiplied(varying), facts), x, facts)
+        change = constant * sympy.Add(*(derivative(count * sympy.log(base), x) for base, count in varying.items()))
+    else:
+        change = derivative(expr, x)
+    forms = NormalForms(facts)
+    number, found = factors(forms.of_all([change])[0])
+    return doubtful_factors(number, ((forms.meaning(base), count) for base, count in found), facts)
+
+
+def with_gammas_cancelled(expr: Expr, facts: Facts) -> Expr:
+    forms = NormalForms(facts)
+    return forms.meaning(factored(forms.of(expr)))
+
+
+def _separated(expr: Expr, x: Expr, facts: Facts) -> tuple[Expr, Powers]:
+    """The product of the factors without x, and those with it."""
+    parts = powers(expr, facts)
+    varying = {base: count for base, count in parts.items() if base.has(x) or count.has(x)}
+    return multiplied({base: count for base, count in parts.items() if base not in varying}), varying

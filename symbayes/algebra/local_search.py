@@ -1,0 +1,187 @@
+"""A seeded search for rationals that seem to satisfy a proposition. Nothing here is trusted."""
+
+import random
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from fractions import Fraction
+from typing import Any
+
+import sympy
+from flint import arb, fmpq
+from sympy import Expr, Rational, S
+
+from symbayes.errors import Unsupported
+from symbayes.limits import checkpoint
+from symbayes.numeric.balls import Balls, signs_of
+from symbayes.numeric.program import compiled
+from symbayes.symbolic.functions import Binder, Phi, Special
+from symbayes.symbolic.logic import (
+    ANY,
+    NEGATIVE,
+    NONNEGATIVE,
+    NONPOSITIVE,
+    POSITIVE,
+    ZERO,
+    Proposition,
+    Relation,
+    conjuncts,
+    relations,
+    symbols_of,
+    within,
+)
+from symbayes.symbolic.rationals import as_fmpq
+
+Values = dict[Expr, fmpq]
+BITS = 400  # the precision that callers are to set
+_PLAIN = [fmpq(text) for text in ("1", "1/2", "2", "0", "1/3", "3", "1/4", "3/4", "1/10", "9/10", "5", "10")]
+_EXTREME = [fmpq(10) ** (sign * power) for power in (2, 3, 6, 12, 30, 100) for sign in (1, -1)]
+_NUDGES = [*(size for size in _EXTREME if size < 1), fmpq(1), fmpq(1, 2)]
+_HOPELESS = 3.0  # the cost of a relation that has no value
+
+
+class LocalSearch:
+    """`signs` has every unknown, with the signs that it can have."""
+
+    def __init__(self, proposition: Proposition, signs: Mapping[Expr, int], integers: set[Expr]) -> None:
+        self.clauses, self.signs, self.integers = conjuncts(proposition), signs, integers
+        self.unknowns = sorted(signs, key=sympy.default_sort_key)
+        self.affected: dict[Expr, list[int]] = {unknown: [] for unknown in signs}
+        for number, clause in enumerate(self.clauses):
+            for unknown in symbols_of(clause):
+                self.affected[unknown].append(number)
+        sides = sympy.Tuple(*(r.difference for r in relations(proposition)))
+        numbers = {abs(n) for n in sides.atoms(Rational) if n and n.p.bit_length() + n.q.bit_length() < 3000}
+        self.landmarks = [*map(as_fmpq, sorted(numbers)[:60]), fmpq(1)]
+        self.totals = [total for clause in self.clauses if (total := self._total(clause))]
+        costly = any(not isinstance(node, Phi) for node in sides.atoms(Binder, Special))
+        self.largest = 2000 if costly else 10**300
+        self.random = random.Random(1999)
+        self._runners: dict[int, Any] = {}
+
+    def solutions(self, rounds: int, start: Values) -> Iterator[Values]:
+        """Each round starts afresh, and is more daring than the last."""
+        for attempt in range(rounds):
+            values = {unknown: self._candidate(unknown, attempt // 3) for unknown in self.unknowns}
+            values = self._rescaled(values | start if attempt < 3 else values)
+            if self._repair(values, attempt):
+                yield values
+
+    def simplified(self, values: Values) -> Values:
+        """A solution with shorter numbers, as far as one is found."""
+        for unknown in self.unknowns[:40]:
+            for value in _shorter(values[unknown]):
+                trial = self._rescaled({**values, unknown: value}, unknown)
+                if _length(trial) < _length(values) and self._is_solution(trial):
+                    values = trial
+                    break
+        for total in self.totals:
+            for most in (1, 2, 2, 2, 3, 3, 3, 3, 5, 5, 5, 5, 9, 9, 9, 9):
+                trial = self._rescaled(values | {unknown: fmpq(self.random.randint(1, most)) for unknown in total})
+                if self._is_solution(trial):
+                    values = trial
+                    break
+        return values
+
+    def _is_solution(self, values: Values) -> bool:
+        return not any(self._cost(clause, values) for clause in self.clauses)
+
+    def _repair(self, values: Values, attempt: int) -> bool:
+        """Change one value at a time, in place, so as to break ever fewer clauses by ever less."""
+        costs = {number: self._cost(clause, values) for number, clause in enumerate(self.clauses)}
+        for _ in range(min(4 + 4 * attempt, 40) + 2 * len(self.unknowns)):
+            checkpoint()
+            broken = [number for number, cost in costs.items() if cost]
+            if not broken:
+                return True
+            culprits = list(relations(self.clauses[self.random.choice(broken)]))
+            if not culprits or not symbols_of(relation := self.random.choice(culprits)):
+                continue
+            unknown = self.random.choice(sorted(symbols_of(relation), key=self.unknowns.index))
+            for value in self._moves(unknown, relation, values, attempt):
+                trial = self._rescaled({**values, unknown: value}, unknown)
+                numbers = {number for u in values if trial[u] != values[u] for number in self.affected[u]}
+                changed = {number: self._cost(self.clauses[number], trial) for number in numbers}
+                if sum(changed.values()) < sum(costs[number] for number in numbers):
+                    values.update(trial)
+                    costs.update(changed)
+        return not any(costs.values())
+
+    def _moves(self, unknown: Expr, relation: Relation, values: Values, attempt: int) -> Iterator[fmpq]:
+        """Fresh values, values around where the relation's secant meets zero, small steps, and another's value."""
+        now = values[unknown]
+        moves = [self._candidate(unknown, attempt) for _ in range(3)]
+        step = (abs(now) or fmpq(1)) / 2 ** self.random.randrange(1, 4 + 2 * min(attempt, 10))
+        here, there = (self._value(relation, {**values, unknown: x}) for x in (now, now + step))
+        if here != there and abs(arb(root := now - step * here / (there - here))) < 1e300:
+            root = root if isinstance(root, fmpq) else fmpq(*float(root).as_integer_ratio())
+            moves += [root, root + (root - now) / 8, 2 * root - now, root + step, root - step]
+        for move in [*moves, now + step, now - step, values[self.random.choice(self.unknowns)]]:
+            if move.height_bits() < 4000 and abs(move) < self.largest:
+                yield fmpq(move.round()) if unknown in self.integers else move
+
+    def _candidate(self, unknown: Expr, daring: int) -> fmpq:
+        pick = self.random
+        value = pick.choice(_PLAIN)
+        if daring and pick.random() < 0.6:
+            near = pick.choice(self.landmarks) * (1 + pick.choice([-1, 0, 1]) * pick.choice(_NUDGES))
+            value = pick.choice([near, pick.choice(_EXTREME), fmpq(pick.randrange(1, 60), pick.choice([1, 10, 20]))])
+            value = value if value < self.largest else pick.choice(_PLAIN)
+        signs = self.signs[unknown]
+        if within(signs, NONPOSITIVE) or (not within(signs, NONNEGATIVE) and pick.random() < 0.35):
+            value = -value
+        value = fmpq(value.ceil()) if unknown in self.integers else value
+        return value if value or signs & ZERO else fmpq(1)
+
+    def _total(self, clause: Proposition) -> Values | None:
+        """The weights in a clause that says that a weighted sum of unknowns is one."""
+        if not isinstance(clause, Relation) or clause.signs != ZERO:
+            return None
+        row = dict(S(clause.difference).as_coefficients_dict())
+        constant = row.pop(S.One, 0)
+        if len(row) < 2 or not all(u.is_Symbol and u not in self.integers and c * constant < 0 for u, c in row.items()):
+            return None
+        return {unknown: as_fmpq(-c / constant) for unknown, c in row.items()}
+
+    def _rescaled(self, values: Values, moved: Expr | None = None) -> Values:
+        """The values with each weighted sum back at one. The one just `moved` stays, if the sum has room for it."""
+        for total in self.totals:
+            if moved is None or moved in total:
+                kept = moved if moved is not None and 0 < total[moved] * values[moved] < 1 else None
+                rest = sum(weight * values[u] for u, weight in total.items() if u != kept)
+                if rest > 0:
+                    room = 1 if kept is None else 1 - total[kept] * values[kept]
+                    values = values | {u: values[u] * room / rest for u in total if u != kept}
+        return values
+
+    def _value(self, relation: Relation, values: Values) -> Any:
+        if id(relation) not in self._runners:
+            self._runners[id(relation)] = Balls().runner(compiled(S(relation.difference)))
+        with suppress(Unsupported, ZeroDivisionError):
+            return self._runners[id(relation)](values)
+        return arb.nan()
+
+    def _cost(self, proposition: Proposition, values: Values) -> float:
+        """Zero if it holds; otherwise at least one, and more the further off it is."""
+        if not isinstance(proposition, Relation):
+            costs = (self._cost(part, values) for part in proposition.parts)
+            return sum(costs) if proposition.every else min(costs, default=_HOPELESS)
+        value = self._value(proposition, values)
+        signs = signs_of(value)
+        if within(signs, proposition.signs) or (signs == ANY and proposition.signs & ZERO and abs(value) < 1e-90):
+            return 0.0
+        if not arb(value).is_finite():
+            return _HOPELESS
+        size = float(abs(arb(value)).mid().log()) if signs in (NEGATIVE, POSITIVE) else -1e3
+        return 1.25 + max(-1e3, min(1e3, size)) / 4000
+
+
+def _length(values: Values) -> int:
+    return sum(value.height_bits() for value in values.values())
+
+
+def _shorter(value: fmpq) -> list[fmpq]:
+    """The plainest numbers, and roundings of this one, that take fewer digits than it does; shortest first."""
+    exact = Fraction(int(value.p), int(value.q))
+    rounded = [fmpq(*exact.limit_denominator(10**power).as_integer_ratio()) for power in (0, 1, 2, 3, 6, 12)]
+    shorter = (other for other in (*_PLAIN[:4], *rounded) if other.height_bits() < value.height_bits())
+    return sorted(shorter, key=fmpq.height_bits)
