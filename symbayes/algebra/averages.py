@@ -5,9 +5,9 @@ positive number P and the second is P times an average of the f's. The problem t
 the number of masses. Averages keep whatever order all their members have.
 """
 
-import itertools
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
+from itertools import count, pairwise, permutations
 from typing import Any
 
 import sympy
@@ -36,63 +36,80 @@ from symbayes.symbolic.values import rebuilt
 
 _FEWEST = 6  # masses for which blocks are worth the loss of detail
 Note = tuple[Any, ...]  # a sentence, as words and formulas
-Steps = dict[tuple[Expr, Expr], int]
+Steps = dict[tuple[Expr, Expr], int]  # for pairs (a, b), the signs of a - b: NEGATIVE or NONPOSITIVE
+Weights = dict[Expr, Expr]  # what multiplies a mass in each sum that it occurs in
 
 
 def with_averages(proposition: Proposition, facts: Facts) -> tuple[Proposition, tuple[Note, ...]]:
     """A proposition that has a solution if this one has, and a note on each new name in it."""
-    symbols = symbols_of(proposition)
-    masses = {s for s in symbols if facts.positive(s)} if len(symbols) >= _FEWEST else set()
-    if len(masses) < _FEWEST:
-        return proposition, ()
-    sides = {S(side) for r in relations(proposition) for side in (r.left, r.right)}
-    occurrences: dict[Expr, dict[Expr, Expr]] = defaultdict(dict)
-    for total in {node for side in sides for node in side.atoms(Add)}:
-        for term in total.args:
-            if len(own := term.free_symbols & masses) == 1 and not (weight := term / next(iter(own))).has(*own):
-                occurrences[own.pop()][total] = weight
-    by_sums = defaultdict(list)
-    for mass in sorted(occurrences, key=sympy.default_sort_key):
-        by_sums[frozenset(occurrences[mass])].append(mass)
-    blocks = [block for block in by_sums.values() if len(block) > 1]
+    blocks = _blocks(proposition, facts)
     if sum(map(len, blocks)) < _FEWEST - 2:
         return proposition, ()
-
-    taken, notes = {s.name for s in symbols}, list[Note]()
-    changes: dict[Expr, Expr] = defaultdict(lambda: S.Zero)
-    averages: dict[Expr, tuple[Expr, ...]] = {}
-    extra = []
+    restatement = _Restatement({s.name for s in symbols_of(proposition)})
     for block in blocks:
-        size = _fresh("P", taken)
-        notes.append((size, " is the sum of ", *_abridged(block)))
-        extra.append(Relation(size, POSITIVE))
-        named: dict[tuple[Expr, ...], Expr] = {}
-        for total in sorted(occurrences[block[0]], key=hash):
-            weights = tuple(occurrences[mass][total] for mass in block)
-            if len(set(weights)) > 1 and weights not in named:
-                mean = named[weights] = _fresh("F", taken)
-                averages[mean] = weights
-                notes.append((mean, " is the average of ", *_abridged(weights), " under those masses"))
-            changes[total] += size * named.get(weights, weights[0]) - Add(
-                *(m * w for m, w in zip(block, weights, strict=True))
-            )
-
-    def restate(expr: Expr) -> Expr:
-        expr = S(expr) + changes.get(expr, 0)
-        return rebuilt(expr, [restate(arg) for arg in expr.args]) if expr.has(Add) else expr
-
-    clauses = conjuncts(mapped(proposition, restate))
-    hidden = {member for members in averages.values() for member in members if not member.is_number} | {
-        m for b in blocks for m in b
-    }
-    kept = [c for c in clauses if not any(S(side).has(*hidden) for r in relations(c) for side in (r.left, r.right))]
-    return all_of([*kept, *extra, *_orders(averages, clauses, facts)]), tuple(notes)
+        restatement.add(block)
+    clauses = conjuncts(mapped(proposition, restatement.restated))
+    members = {member for group in restatement.averages.values() for member in group if not member.is_number}
+    hidden = members.union(*blocks)
+    kept = [c for c in clauses if not any(sympy.Tuple(r.left, r.right).has(*hidden) for r in relations(c))]
+    sizes = [Relation(size, POSITIVE) for size in restatement.sizes]
+    return all_of([*kept, *sizes, *_orders(restatement.averages, clauses, facts)]), tuple(restatement.notes)
 
 
-def _fresh(stem: str, taken: set[str]) -> Expr:
-    name = next(f"{stem}{i}" for i in range(1, len(taken) + 2) if f"{stem}{i}" not in taken)
-    taken.add(name)
-    return symbol(name)
+def _blocks(proposition: Proposition, facts: Facts) -> list[dict[Expr, Weights]]:
+    """The groups of positive symbols that occur in the same sums."""
+    symbols = symbols_of(proposition)
+    if len(symbols) < _FEWEST or len(masses := set(filter(facts.positive, symbols))) < _FEWEST:
+        return []
+    weights: dict[Expr, Weights] = defaultdict(dict)
+    for total in sympy.Tuple(*(side for r in relations(proposition) for side in (r.left, r.right))).atoms(Add):
+        for term in total.args:
+            own = list(term.free_symbols & masses)
+            if len(own) == 1 and not (weight := term / own[0]).has(own[0]):
+                weights[own[0]][total] = weight
+    by_sums: dict[frozenset[Expr], dict[Expr, Weights]] = defaultdict(dict)
+    for mass in sorted(weights, key=sympy.default_sort_key):
+        by_sums[frozenset(weights[mass])][mass] = weights[mass]
+    return [block for block in by_sums.values() if len(block) > 1]
+
+
+class _Restatement:
+    """Names for the blocks' sizes and averages, and what they change in each sum."""
+
+    def __init__(self, taken: set[str]) -> None:
+        self.taken = taken
+        self.notes: list[Note] = []
+        self.sizes: list[Expr] = []
+        self.averages: dict[Expr, tuple[Expr, ...]] = {}
+        self.changes: dict[Expr, Expr] = defaultdict(lambda: S.Zero)
+
+    def add(self, block: dict[Expr, Weights]) -> None:
+        self.sizes.append(size := self._fresh("P"))
+        self.notes.append((size, " is the sum of ", *_abridged(list(block))))
+        means: dict[tuple[Expr, ...], Expr] = {}
+        for total in sorted(next(iter(block.values())), key=hash):
+            members = tuple(weights[total] for weights in block.values())
+            if members not in means:
+                means[members] = self._average(members)
+            terms = (mass * weights[total] for mass, weights in block.items())
+            self.changes[total] += size * means[members] - Add(*terms)
+
+    def restated(self, expr: Expr) -> Expr:
+        expr = S(expr) + self.changes.get(expr, 0)
+        return rebuilt(expr, [self.restated(arg) for arg in expr.args]) if expr.has(Add) else expr
+
+    def _average(self, members: tuple[Expr, ...]) -> Expr:
+        if len(set(members)) == 1:
+            return members[0]
+        mean = self._fresh("F")
+        self.averages[mean] = members
+        self.notes.append((mean, " is the average of ", *_abridged(members), " under those masses"))
+        return mean
+
+    def _fresh(self, stem: str) -> Expr:
+        name = next(f"{stem}{i}" for i in count(1) if f"{stem}{i}" not in self.taken)
+        self.taken.add(name)
+        return symbol(name)
 
 
 def _abridged(terms: Sequence[Expr]) -> Note:
@@ -104,6 +121,23 @@ def _orders(
     averages: dict[Expr, tuple[Expr, ...]], clauses: tuple[Proposition, ...], facts: Facts
 ) -> Iterator[Relation]:
     """An average is below whatever all its members are below, and above whatever they are all above."""
+    members = {member for group in averages.values() for member in group}
+    steps = _steps(clauses, members)
+    mirrored = {(b, a): signs for (a, b), signs in steps.items()}
+    above = {mean: _common_bounds(group, steps) for mean, group in averages.items()}
+    below = {mean: _common_bounds(group, mirrored) for mean, group in averages.items()}
+    for mean, group in averages.items():
+        if facts.nonnegative(*group):
+            yield Relation(mean, NONNEGATIVE)
+        bounds = [*above[mean].items(), *((node, flipped(signs)) for node, signs in below[mean].items())]
+        yield from (Relation(mean, signs, node) for node, signs in bounds if node.is_Rational or not node.has(*members))
+    for low, high in permutations(averages, 2):
+        if between := above[low].keys() & below[high].keys():
+            yield Relation(low, min(above[low][node] & below[high][node] for node in between), high)
+
+
+def _steps(clauses: tuple[Proposition, ...], members: set[Expr]) -> Steps:
+    """The order that the clauses state, that of an extreme and its arguments, and that of the numbers."""
     steps: Steps = {}
     for clause in clauses:
         if isinstance(clause, Relation):
@@ -111,60 +145,47 @@ def _orders(
             for pair, signs in (((a, b), clause.signs), ((b, a), flipped(clause.signs))):
                 if within(signs, NONPOSITIVE):
                     steps[pair] = steps.get(pair, NONPOSITIVE) & signs
-    for node in {node for pair in list(steps) for node in pair if isinstance(node, sympy.Min | sympy.Max)}:
+    for node in {node for pair in steps for node in pair if isinstance(node, sympy.Min | sympy.Max)}:
         for arg in node.args:
             steps.setdefault((node, arg) if isinstance(node, sympy.Min) else (arg, node), NONPOSITIVE)
-    members = {member for group in averages.values() for member in group}
-    numbers = sorted({node for node in [*members, *(n for pair in steps for n in pair)] if node.is_Rational})
-    steps.update(dict.fromkeys(itertools.pairwise(numbers), NEGATIVE))
-    mirrored = {(b, a): signs for (a, b), signs in steps.items()}
-    bounds = {mean: (_common_bounds(group, steps), _common_bounds(group, mirrored)) for mean, group in averages.items()}
-    for mean, (above, below) in bounds.items():
-        yield from [Relation(mean, NONNEGATIVE)] * facts.nonnegative(*averages[mean])
-        for side, turn in ((above, int), (below, flipped)):
-            yield from (
-                Relation(mean, turn(s), node) for node, s in side.items() if node.is_Rational or not node.has(*members)
-            )
-        for other, (_, below_other) in bounds.items():
-            if shared := [
-                above[node] & below_other[node] for node in above.keys() & below_other.keys() if other != mean
-            ]:
-                yield Relation(mean, min(shared), other)
+    numbers = sorted(node for node in members.union(*steps) if node.is_Rational)
+    return steps | dict.fromkeys(pairwise(numbers), NEGATIVE)
 
 
 def _common_bounds(members: tuple[Expr, ...], steps: Steps) -> dict[Expr, int]:
-    """The nodes that a checked chain of steps reaches from every member; NEGATIVE where one of the chains is strict."""
+    """A few nodes that a checked chain of steps reaches from every member; NEGATIVE if one chain is strict."""
     onward = defaultdict(list)
     for (a, b), signs in steps.items():
         onward[a].append((b, signs))
-    trees = []
-    for member in dict.fromkeys(members):
-        parents: dict[tuple[Expr, bool], tuple[Expr, bool] | None] = {(member, False): None}
-        queue = deque(parents)
+    walks = [_Walk(member, onward) for member in dict.fromkeys(members)]
+    nearest = [node for node in walks[-1].signs if all(node in walk.signs for walk in walks)]
+    farthest = [node for node in nearest[4:] if node.is_Rational or not onward[node]]
+    return {
+        node: min(walk.signs[node] for walk in walks)
+        for node in nearest[:4] + farthest[:4]
+        if all(is_chain(walk.chain(node), steps, walk.signs[node]) for walk in walks)
+    }
+
+
+class _Walk:
+    """A breadth-first walk. `signs` has the nodes reached, nearest first: NEGATIVE if some way there is strict."""
+
+    def __init__(self, start: Expr, onward: dict[Expr, list[tuple[Expr, int]]]) -> None:
+        self.signs = {start: NONPOSITIVE}
+        self._parents: dict[tuple[Expr, int], tuple[Expr, int] | None] = {(start, NONPOSITIVE): None}
+        queue = deque(self._parents)
         while queue:
-            state = queue.popleft()
-            for node, signs in onward[state[0]]:
-                if (reached := (node, state[1] or not signs & ZERO)) not in parents:
-                    parents[reached] = state
-                    queue.append(reached)
-        trees.append(parents)
-    shared = set.intersection(*({node for node, _ in tree} for tree in trees))
-    nearest = [node for node in dict.fromkeys(node for node, _ in trees[-1]) if node in shared]
-    farthest = [node for node in nearest[4:] if node.is_Rational or not onward[node]][:4]
-    result = {}
-    for node in nearest[:4] + farthest:
-        chains = [
-            (_chain(tree, (node, (node, True) in tree)), NEGATIVE if (node, True) in tree else NONPOSITIVE)
-            for tree in trees
-        ]
-        if all(is_chain(chain, steps, signs) for chain, signs in chains):
-            result[node] = min(signs for _, signs in chains)
-    return result
+            node, so_far = state = queue.popleft()
+            for target, step in onward[node]:
+                signs = so_far if step & ZERO else NEGATIVE
+                if (target, signs) not in self._parents:
+                    self._parents[target, signs] = state
+                    self.signs[target] = self.signs.get(target, NONPOSITIVE) & signs
+                    queue.append((target, signs))
 
-
-def _chain(parents: dict[tuple[Expr, bool], tuple[Expr, bool] | None], end: tuple[Expr, bool] | None) -> list[Expr]:
-    chain = []
-    while end is not None:
-        chain.append(end[0])
-        end = parents[end]
-    return chain[::-1]
+    def chain(self, node: Expr) -> list[Expr]:
+        chain, state = [node], self._parents[node, self.signs[node]]
+        while state is not None:
+            chain.append(state[0])
+            state = self._parents[state]
+        return chain[::-1]

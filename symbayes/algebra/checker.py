@@ -30,6 +30,7 @@ from symbayes.symbolic.logic import (
 )
 
 Polynomial = Any  # flint.fmpq_mpoly
+Slot = tuple[int, bool]  # the index of a polynomial, and whether it is negated
 Known = Mapping[int, int]  # the signs that each polynomial can still have, by its index
 
 
@@ -60,7 +61,7 @@ class Clash:
 class Identity:
     """`vanishing` is zero at the `slots`, each a polynomial or its negative, yet their signs keep it from zero."""
 
-    slots: tuple[tuple[int, bool], ...]
+    slots: tuple[Slot, ...]
     vanishing: Polynomial
 
 
@@ -103,11 +104,20 @@ def product_signs(factors: Sequence[int], known: Known) -> int:
 
 
 def refutes(identity: Identity, polynomials: Sequence[Polynomial], known: Known) -> bool:
-    signs = [flipped(known.get(i, ANY)) if negated else known.get(i, ANY) for i, negated in identity.slots]
-    if term_signs(identity.vanishing, signs) & ZERO:
+    if term_signs(identity.vanishing, [slot_signs(slot, known) for slot in identity.slots]) & ZERO:
         return False
-    values = [-polynomials[i] if negated else polynomials[i] for i, negated in identity.slots]
+    values = [slot_value(slot, polynomials) for slot in identity.slots]
     return bool(identity.vanishing.compose(*values, ctx=polynomials[0].context()).is_zero())
+
+
+def slot_signs(slot: Slot, known: Known) -> int:
+    index, negated = slot
+    return flipped(known.get(index, ANY)) if negated else known.get(index, ANY)
+
+
+def slot_value(slot: Slot, polynomials: Sequence[Polynomial]) -> Polynomial:
+    index, negated = slot
+    return -polynomials[index] if negated else polynomials[index]
 
 
 def term_signs(polynomial: Polynomial, signs: Sequence[int]) -> int:

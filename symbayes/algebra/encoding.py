@@ -1,7 +1,8 @@
 """Propositions about expressions as a problem for the checker: clauses about signs of irreducible polynomials."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import reduce
+from typing import NamedTuple
 
 import sympy
 from flint import fmpq
@@ -12,9 +13,10 @@ from symbayes.algebra.checker import Polynomial, Problem
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.lemmas import Lemma
 from symbayes.algebra.normal import NormalForms
-from symbayes.algebra.rational import Field, coefficients, to_expr
+from symbayes.algebra.rational import Field, coefficients, to_expr, used_variables
 from symbayes.symbolic.logic import (
     FALSE,
+    NEGATIVE,
     NONNEGATIVE,
     NONZERO,
     POSITIVE,
@@ -32,39 +34,41 @@ from symbayes.symbolic.logic import (
 )
 
 
+class _Root(NamedTuple):
+    """The variable at `position` is a root of a polynomial that is not negative."""
+
+    position: int
+    degree: int
+    radicand: Polynomial
+
+
 class Encoding:
     """The first polynomials are the variables themselves. `reasons` has, for each clause, the lemma behind it."""
 
-    def __init__(self, propositions: Sequence[Proposition], facts: Facts, thorough: bool) -> None:
+    def __init__(self, proposition: Proposition, facts: Facts, thorough: bool) -> None:
         self.forms = NormalForms(facts)
-        differences = list(dict.fromkeys(S(r.difference) for p in propositions for r in relations(p)))
-        normal = dict(zip(differences, self.forms.of_all(differences), strict=True))
-        statements = [
-            Lemma("", rewritten(p, lambda r: Relation(normal[S(r.difference)], r.signs))) for p in propositions
-        ]
-        self._drop_unused_values(statements)
-        statements += lemmas.definitions(self.forms, 200 if thorough else 40)
+        statements = [Lemma(self._normalised(proposition)), *lemmas.definitions(self.forms, 200 if thorough else 40)]
         if thorough:
             statements += lemmas.inequalities(self.forms)
         self.variables = sorted(symbols_of(*(s.statement for s in statements)), key=sympy.default_sort_key)
         self.meanings = [self.forms.meaning(v) for v in self.variables]
+        self.integers = [i for i, meaning in enumerate(self.meanings) if facts.is_integer(meaning)]
         self.field = Field(self.variables)
         self.ring = self.field.ring
         self.polynomials: list[Polynomial] = []
-        self._indices: dict[str, int] = {}
-        for generator in self.ring.gens():
-            self.index(generator)
-        self.integers = [i for i, meaning in enumerate(self.meanings) if facts.is_integer(meaning)]
-        self.roots = list(self._roots(facts))
         self.clauses: list[Proposition] = []
         self.reasons: list[str] = []
+        self._indices: dict[str, int] = {}
+        self._roots = list(self._find_roots())
+        for generator in self.ring.gens():
+            self._index(generator)
         for lemma in statements:
             self._add(rewritten(lemma.statement, self._relation), lemma.reason)
-        for position, degree, radicand in self.roots:
-            self._add(self.atom(self.ring.gen(position) ** degree - radicand, ZERO, reduce_roots=False), "")
+        for position, degree, radicand in self._roots:
+            self._add(self._vanishes(self.ring.gen(position) ** degree - radicand))
         for polynomial in list(self.polynomials):
             self._add(self._no_value_between_integers(polynomial), "counts are integers")
-            self._add(self._conjugate(polynomial), "")
+            self._add(self._conjugate(polynomial))
 
     @property
     def problem(self) -> Problem:
@@ -74,66 +78,70 @@ class Encoding:
     def has_lemmas(self) -> bool:
         return any(self.reasons)
 
-    def index(self, polynomial: Polynomial) -> int:
-        key = str(polynomial)
-        if key not in self._indices:
-            self._indices[key] = len(self.polynomials)
-            self.polynomials.append(polynomial)
-        return self._indices[key]
-
     def expression(self, index: int) -> Expr:
         return to_expr(self.polynomials[index], self.meanings)
 
-    def factors(self, polynomial: Polynomial) -> tuple[bool, tuple[tuple[int, int], ...]]:
-        """Whether the constant factor is negative, and each irreducible factor's index and multiplicity."""
-        constant, factors = polynomial.factor()
-        return constant < 0, tuple((self.index(factor), int(count)) for factor, count in factors)
+    def factors(self, polynomial: Polynomial) -> list[int]:
+        """The indices of the irreducible factors, which join the problem's polynomials if they are new."""
+        return [self._index(factor) for factor, _ in polynomial.factor()[1]]
 
-    def atom(
-        self, top: Polynomial, signs: int, bottom: Polynomial | None = None, reduce_roots: bool = True
-    ) -> Proposition:
-        """The sign of top/bottom is among `signs`, wherever bottom is not zero."""
-        top = self._reduced(top) if reduce_roots else top
-        if top.is_zero():
-            return TRUE if signs & ZERO else FALSE
-        negative, above = self.factors(top)
-        negative_below, below = (
-            self.factors(bottom) if bottom is not None and signs not in (ZERO, NONZERO) else (False, ())
-        )
-        signs = flipped(signs) if negative != negative_below else signs
-        odd = tuple(sorted({i for i, count in above if count % 2} | {i for i, count in below if count % 2}))
-        if signs in (ZERO, NONZERO):
-            vanishes = any_of(Relation((i,), ZERO) for i, _ in above)
-            return vanishes if signs == ZERO else vanishes.negated()
-        main = Relation(odd, signs) if odd else TRUE if signs & POSITIVE else FALSE
-        vanishes = any_of(Relation((i,), ZERO) for i, count in above if count % 2 == 0)
-        return any_of([main, vanishes]) if signs & ZERO else all_of([main, vanishes.negated()])
+    def _index(self, polynomial: Polynomial) -> int:
+        index = self._indices.setdefault(str(polynomial), len(self.polynomials))
+        if index == len(self.polynomials):
+            self.polynomials.append(polynomial)
+        return index
 
-    def _add(self, proposition: Proposition, reason: str) -> None:
+    def _add(self, proposition: Proposition, reason: str = "") -> None:
         for clause in conjuncts(proposition):
             self.clauses.append(clause)
             self.reasons.append(reason)
 
-    def _drop_unused_values(self, statements: list[Lemma]) -> None:
-        used, arguments = symbols_of(*(s.statement for s in statements)), self.forms.arguments
+    def _normalised(self, proposition: Proposition) -> Proposition:
+        """The proposition in normal form. Function values that cancelled are forgotten, and so get no lemmas."""
+        differences = list(dict.fromkeys(S(r.difference) for r in relations(proposition)))
+        normal = dict(zip(differences, self.forms.of_all(differences), strict=True))
+        used, arguments = sympy.Tuple(*normal.values()).free_symbols, self.forms.arguments
         while more := {s for v in used & arguments.keys() for arg in arguments[v][1] for s in arg.free_symbols} - used:
             used |= more
         self.forms.arguments = {value: call for value, call in arguments.items() if value in used}
+        return rewritten(proposition, lambda r: Relation(normal[S(r.difference)], r.signs))
 
     def _relation(self, relation: Relation) -> Proposition:
+        """A relation rules nothing out where its denominator is zero. A claim may well be defined there, as oo."""
         top, bottom = self.field.fraction(S(relation.difference))
-        return self.atom(top, relation.signs, bottom)
+        atom = self._atom(top, relation.signs, bottom)
+        poles = [i for i in self.factors(bottom) if self.forms.facts.sign(self.expression(i)) & ZERO]
+        return any_of([atom, *(Relation((i,), ZERO) for i in poles)])
 
-    def _roots(self, facts: Facts) -> Iterator[tuple[int, int, Polynomial]]:
-        """The variables that are a root of a non-negative polynomial: position, degree and radicand."""
+    def _atom(self, top: Polynomial, signs: int, bottom: Polynomial | None = None) -> Proposition:
+        """The sign of top/bottom is among `signs`, wherever bottom is not zero."""
+        top = self._reduced(top)
+        if top.is_zero():
+            return TRUE if signs & ZERO else FALSE
+        if signs in (ZERO, NONZERO):
+            return self._vanishes(top) if signs == ZERO else self._vanishes(top).negated()
+        constant, above = top.factor()
+        divisor, below = (1, []) if bottom is None else bottom.factor()
+        signs = flipped(signs) if constant * divisor < 0 else signs
+        odd_above, odd_below = ({self._index(factor) for factor, n in side if n % 2} for side in (above, below))
+        odd = tuple(sorted(odd_above ^ odd_below))  # reducing the roots can leave a factor on both sides
+        main = Relation(odd, signs) if odd else TRUE if signs & POSITIVE else FALSE
+        square_vanishes = any_of(Relation((self._index(factor),), ZERO) for factor, n in above if n % 2 == 0)
+        return any_of([main, square_vanishes]) if signs & ZERO else all_of([main, square_vanishes.negated()])
+
+    def _vanishes(self, polynomial: Polynomial) -> Proposition:
+        return any_of(Relation((i,), ZERO) for i in self.factors(polynomial))
+
+    def _find_roots(self) -> Iterator[_Root]:
         for value, (function, args) in self.forms.arguments.items():
             if function is sympy.Pow and args[1].is_Rational and args[1].p == 1:
                 top, bottom = self.field.fraction(args[0])
-                if bottom.is_constant() and facts.nonnegative(self.forms.meaning(args[0])):
-                    yield self.variables.index(value), int(args[1].q), top / bottom
+                if bottom.is_constant() and self.forms.facts.nonnegative(self.forms.meaning(args[0])):
+                    yield _Root(self.variables.index(value), int(args[1].q), top / bottom)
 
     def _reduced(self, polynomial: Polynomial) -> Polynomial:
-        for position, degree, radicand in reversed(self.roots):
+        """The polynomial with each root to less than its degree."""
+        for position, degree, radicand in reversed(self._roots):
             if polynomial.degrees()[position] >= degree:
                 root = self.ring.gen(position)
                 parts = enumerate(coefficients(polynomial, position))
@@ -141,21 +149,23 @@ class Encoding:
         return polynomial
 
     def _no_value_between_integers(self, polynomial: Polynomial) -> Proposition:
-        used = [i for i, degree in enumerate(polynomial.degrees()) if degree > 0]
+        used = used_variables(polynomial)
         if not used or not set(used) <= set(self.integers):
             return TRUE
         constant = polynomial(*[fmpq(0)] * self.ring.nvars())
         scale = reduce(fmpq.gcd, (polynomial - constant).coeffs())
         whole, level = (polynomial - constant) / scale, -constant / scale
-        gaps = {level.floor(), level.ceil() - 1}
-        return all_of(any_of([self.atom(g - whole, NONNEGATIVE), self.atom(whole - g - 1, NONNEGATIVE)]) for g in gaps)
+        return all_of(
+            any_of([self._atom(below - whole, NONNEGATIVE), self._atom(whole - below - 1, NONNEGATIVE)])
+            for below in {level.floor(), level.ceil() - 1}
+        )
 
     def _conjugate(self, polynomial: Polynomial) -> Proposition:
         """Where a and b have opposite signs, a + b*sqrt(r) has the sign of a*(a^2 - b^2*r)."""
-        for position, degree, radicand in reversed(self.roots):
+        for position, degree, radicand in reversed(self._roots):
             if degree == 2 and polynomial.degrees()[position] == 1:
                 a, b = coefficients(polynomial, position)
                 norm = a * (a * a - b * b * radicand)
-                cases = (all_of([self.atom(polynomial, s), self.atom(norm, s)]) for s in (1, 2, 4))
-                return any_of([self.atom(a * b, NONNEGATIVE), *cases])
+                cases = (all_of([self._atom(polynomial, s), self._atom(norm, s)]) for s in (NEGATIVE, ZERO, POSITIVE))
+                return any_of([self._atom(a * b, NONNEGATIVE), *cases])
         return TRUE

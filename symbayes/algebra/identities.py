@@ -1,4 +1,4 @@
-"""Identities between special functions. Each gives a simpler form of a value, or None."""
+"""Identities between special functions. Each gives a simpler form of a value wherever that exists, or None."""
 
 from collections.abc import Callable
 from typing import Any
@@ -27,9 +27,8 @@ def _gamma(facts: Facts, x: Expr) -> Expr | None:
         return fn.call(gamma, x + 1) / x
     if step := _shift(facts, x):
         return fn.call(gamma, x + 1) / x if step > 0 else (x - 1) * fn.call(gamma, x - 1)
-    if (
-        x.free_symbols and facts.positive(x) and x.as_coeff_Add()[1].as_content_primitive()[0].is_even
-    ):  # Legendre's duplication
+    is_doubled = x.free_symbols and x.as_coeff_Add()[1].as_content_primitive()[0].is_even
+    if is_doubled and facts.positive(x):  # Legendre's duplication
         return power(2, x - 1) * gamma(x / 2) * gamma(x / 2 + fn.HALF) / sympy.sqrt(sympy.pi)
     return None
 
@@ -49,8 +48,10 @@ def _beta(facts: Facts, a: Expr, b: Expr) -> Expr | None:
 def _betainc(facts: Facts, a: Expr, b: Expr, x: Expr) -> Expr | None:
     if x in (0, 1) or (a == b and x == fn.HALF):
         return x
-    if a == 1 or b == 1:
-        return power(x, a) if b == 1 else 1 - power(1 - x, b)
+    if b == 1:
+        return power(x, a)
+    if a == 1:
+        return 1 - power(1 - x, b)
     if step := _shift(facts, a):
         low = a + min(step, 0)
         return fn.betainc(a + step, b, x) + step * power(x, low) * power(1 - x, b) / (low * fn.beta(low, b))
@@ -70,23 +71,30 @@ def _gammap(facts: Facts, a: Expr, x: Expr) -> Expr | None:
         return 1 - exp(-x)
     if a == fn.HALF:
         return sympy.erf(sympy.sqrt(x))
-    step = _shift(facts, a)
-    low = a + min(step, 0)
-    return fn.gammap(a + step, x) + step * power(x, low) * exp(-x) / fn.call(gamma, low + 1) if step else None
+    if step := _shift(facts, a):
+        low = a + min(step, 0)
+        return fn.gammap(a + step, x) + step * power(x, low) * exp(-x) / fn.call(gamma, low + 1)
+    return None
 
 
 def _mirrored(function: Any, *args: Expr) -> Expr | None:
     constant, _ = factors(args[-1])
-    return fn.HALF if constant == 0 else 1 - function(*args[:-1], -args[-1]) if constant < 0 else None
+    if constant == 0:
+        return fn.HALF
+    return 1 - function(*args[:-1], -args[-1]) if constant < 0 else None
 
 
 def _hyp1f1(facts: Facts, a: Expr, b: Expr, z: Expr) -> Expr | None:
-    if z == 0 or a == 0 or a == b:
-        return exp(z) if a == b else S.One
+    if a == b:
+        return exp(z)
+    if z == 0 or a == 0:
+        return S.One
     return exp(z) * fn.hyp1f1(b - a, b, -z) if z.could_extract_minus_sign() and facts.positive(b) else None
 
 
 def _hyp2f1(facts: Facts, a: Expr, b: Expr, c: Expr, z: Expr) -> Expr | None:
+    if z == 0:
+        return S.One
     for first, second in ((a, b), (b, a)):
         if first.is_Integer and -_LONGEST_SHIFT <= first <= 0 and facts.positive(c):
             terms = [S.One]
@@ -95,13 +103,11 @@ def _hyp2f1(facts: Facts, a: Expr, b: Expr, c: Expr, z: Expr) -> Expr | None:
             return sympy.Add(*terms)
         if first == c and facts.positive(1 - z):
             return power(1 - z, -second)
-    return S.One if z == 0 else fn.hyp2f1(b, a, c, z) if _key(b) < _key(a) else None
+    return fn.hyp2f1(b, a, c, z) if _key(b) < _key(a) else None
 
 
-_GAMMA, _NORMAL = (
-    "the recurrence and duplication formulas of the gamma function",
-    "the symmetry of the normal distribution function",
-)
+_GAMMA = "the recurrence and duplication formulas of the gamma function"
+_NORMAL = "the symmetry of the normal distribution function"
 IDENTITIES: dict[Any, tuple[str, Callable[..., Expr | None]]] = {
     gamma: (_GAMMA, _gamma),
     sympy.factorial: (_GAMMA, lambda _, n: fn.call(gamma, n + 1)),

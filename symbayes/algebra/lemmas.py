@@ -1,6 +1,10 @@
-"""Textbook facts about the function values in a problem. The checker takes these as given, and proofs name them."""
+"""Textbook facts about the function values in a problem. The checker takes these as given, and proofs name them.
 
-from collections.abc import Iterator
+A lemma must leave its variable some value even where the function has none, so each states its own domain.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import combinations
@@ -11,51 +15,97 @@ from flint import arb, ctx
 from sympy import Expr, S, exp, log
 from sympy.core.function import AppliedUndef, UndefinedFunction
 
+from symbayes.algebra.facts import is_constant
 from symbayes.algebra.normal import NormalForms
 from symbayes.errors import Unsupported
 from symbayes.numeric.balls import Balls
 from symbayes.symbolic import functions as fn
-from symbayes.symbolic.logic import ANY, Proposition, Relation, all_of, any_of, compare, iff, implies
+from symbayes.symbolic.logic import ANY, TRUE, Proposition, Relation, all_of, any_of, compare, iff, implies
 from symbayes.symbolic.rationals import as_rational
 
+Arguments = tuple[Expr, ...]
 _MOST_PAIRS = 60
+_PIECEWISE = (sympy.Min, sympy.Max, sympy.Abs, fn.indicator)
 
 
 @dataclass(frozen=True)
 class Lemma:
-    reason: str
+    """One without a `reason` is too plain to mention."""
+
     statement: Proposition
+    reason: str = ""
+
+
+def _between(low: Any, value: Expr, high: Any) -> Proposition:
+    return all_of([compare(value, ">=", low), compare(value, "<=", high)])
+
+
+def _same_sign(a: Expr, b: Expr) -> Proposition:
+    return any_of(all_of([compare(b, operator), compare(a, operator)]) for operator in ("<", "=", ">"))
+
+
+def _extreme(value: Expr, operator: str, *args: Expr) -> Proposition:
+    return all_of([*(compare(value, operator, arg) for arg in args), any_of(compare(value, "=", arg) for arg in args)])
+
+
+def _indicator(value: Expr, difference: Expr, signs: Expr) -> Proposition:
+    holds = Relation(difference, int(signs))
+    return all_of([implies(holds, compare(value, "=", 1)), implies(holds.negated(), compare(value, "="))])
+
+
+def _power(value: Expr, base: Expr, exponent: Expr) -> Proposition:
+    if exponent.is_Rational and exponent.p == 1 and exponent.q <= 144:
+        return implies(compare(base, ">="), all_of([compare(value, ">="), compare(value**exponent.q, "=", base)]))
+    positive = all_of([compare(value, ">"), _same_sign(value - 1, (base - 1) * exponent)])
+    zero = implies(all_of([compare(base, "="), compare(exponent, ">")]), compare(value, "="))
+    one = implies(compare(exponent, "="), compare(value, "=", 1))
+    return all_of([implies(compare(base, ">"), positive), zero, one])
+
+
+def _betainc(value: Expr, a: Expr, b: Expr, x: Expr) -> Proposition:
+    ends = [iff(compare(value, "=", end), compare(x, "=", end)) for end in (S.Zero, S.One)]
+    return implies(_between(0, x, 1), all_of([compare(value, "<=", 1), *ends]))
+
+
+# From a value and its arguments: what the value is, which says more than its sign would.
+_DEFINITIONS: dict[Any, Callable[..., Proposition]] = {
+    sympy.Min: lambda value, *args: _extreme(value, "<=", *args),
+    sympy.Max: lambda value, *args: _extreme(value, ">=", *args),
+    sympy.Abs: lambda value, x: all_of([compare(value, ">="), _extreme(value, ">=", x, -x)]),
+    sympy.floor: lambda value, x: all_of([compare(value, "<=", x), compare(x, "<", value + 1)]),
+    sympy.Pow: _power,
+    fn.indicator: _indicator,
+}
+# The same for bounds, which come with the sign.
+_BOUNDS: dict[Any, Callable[..., Proposition]] = {
+    **dict.fromkeys([fn.Phi, fn.tcdf, fn.gammap], lambda value, *_: compare(value, "<", 1)),
+    **dict.fromkeys([sympy.sin, sympy.cos], lambda value, _: _between(-1, value, 1)),
+    fn.betainc: _betainc,
+}
+# Where a function increases strictly in its last argument.
+_INCREASING: dict[Any, Callable[[Expr], Proposition]] = {
+    **dict.fromkeys([exp, fn.Phi, fn.tcdf, sympy.atan], lambda _: TRUE),
+    log: lambda x: compare(x, ">"),
+    fn.gammap: lambda x: compare(x, ">="),
+    fn.betainc: lambda x: _between(0, x, 1),
+}
 
 
 def definitions(forms: NormalForms, bits: int) -> Iterator[Lemma]:
     """What each value is, or at least its sign. Constants are enclosed to `bits` bits."""
     for value, (function, args) in forms.arguments.items():
         meaning = forms.meanings[value]
-        if function in (sympy.Min, sympy.Max):
-            operator = "<=" if function is sympy.Min else ">="
-            bounds = [compare(value, operator, arg) for arg in args]
-            yield Lemma("", all_of([*bounds, any_of(compare(value, "=", arg) for arg in args)]))
-        elif function is sympy.Abs:
-            bounds = [compare(value, ">=", side) for side in (S.Zero, args[0], -args[0])]
-            yield Lemma("", all_of([*bounds, any_of(compare(value, "=", side) for side in (args[0], -args[0]))]))
-        elif function is fn.indicator:
-            holds = Relation(args[0], int(args[1]))
-            yield Lemma(
-                "", all_of([implies(holds, compare(value, "=", 1)), implies(holds.negated(), compare(value, "="))])
-            )
-        elif function is sympy.floor:
-            yield Lemma("", all_of([compare(value, "<=", args[0]), compare(args[0], "<", value + 1)]))
-        elif function is sympy.Pow:
-            yield Lemma("", _power(value, args[0], args[1]))
+        if function in _DEFINITIONS:
+            yield Lemma(_DEFINITIONS[function](value, *args))
         elif function is log:
-            yield Lemma("the logarithm increases", implies(compare(args[0], ">"), _same_sign(value, args[0] - 1)))
+            yield Lemma(implies(compare(args[0], ">"), _same_sign(value, args[0] - 1)), "the logarithm increases")
         elif not isinstance(meaning, AppliedUndef) and (signs := forms.facts.sign(meaning)) != ANY:
-            yield Lemma("", Relation(value, signs))
-        if function in (fn.Phi, fn.tcdf, fn.gammap, fn.betainc, sympy.sin, sympy.cos):
-            yield Lemma("", _bounded(value, function, args))
-        if not meaning.free_symbols and not meaning.has(AppliedUndef, fn.Expectation):
+            yield Lemma(Relation(value, signs))
+        if function in _BOUNDS:
+            yield Lemma(_BOUNDS[function](value, *args))
+        if is_constant(meaning):
             yield from _enclosure(value, meaning, bits)
-    yield from _pairs(forms, lambda function: isinstance(function, UndefinedFunction))
+    yield from _pairs(forms, arbitrary=True)
 
 
 def inequalities(forms: NormalForms) -> Iterator[Lemma]:
@@ -63,79 +113,49 @@ def inequalities(forms: NormalForms) -> Iterator[Lemma]:
     for value, (function, args) in forms.arguments.items():
         if function is exp:
             (x,) = args
-            tangent = all_of([compare(value, ">", 1 + x), compare(value * (1 - x), "<", 1)])
-            yield Lemma(
-                "1 + x < exp(x), except at 0", all_of([_same_sign(value - 1, x), implies(compare(x, "!="), tangent)])
-            )
+            tangents = implies(compare(x, "!="), all_of([compare(value, ">", 1 + x), compare(value * (1 - x), "<", 1)]))
+            yield Lemma(all_of([_same_sign(value - 1, x), tangents]), "1 + x < exp(x), except at 0")
         elif function is log and not args[0].is_number:
             (y,) = args
-            tangent = all_of([compare(value, "<", y - 1), compare(value * y, ">", y - 1)])
-            yield Lemma(
-                "1 - 1/y < log(y) < y - 1, except at 1",
-                implies(all_of([compare(y, ">"), compare(y, "!=", 1)]), tangent),
-            )
+            domain = all_of([compare(y, ">"), compare(y, "!=", 1)])
+            tangents = all_of([compare(value, "<", y - 1), compare(value * y, ">", y - 1)])
+            yield Lemma(implies(domain, tangents), "1 - 1/y < log(y) < y - 1, except at 1")
         elif function is fn.Phi:
-            yield Lemma("the normal distribution function increases", _same_sign(value - fn.HALF, args[0]))
-    yield from _pairs(forms, lambda function: not isinstance(function, UndefinedFunction))
-
-
-def _same_sign(a: Expr, b: Expr) -> Proposition:
-    return any_of(all_of([compare(b, operator), compare(a, operator)]) for operator in ("<", "=", ">"))
-
-
-def _bounded(value: Expr, function: Any, args: tuple[Expr, ...]) -> Proposition:
-    if function in (sympy.sin, sympy.cos):
-        return all_of([compare(value, "<=", 1), compare(value, ">=", -1)])
-    if function is fn.betainc:
-        ends = [iff(compare(value, "=", end), compare(args[2], "=", end)) for end in (S.Zero, S.One)]
-        return implies(
-            all_of([compare(args[2], ">="), compare(args[2], "<=", 1)]), all_of([compare(value, "<=", 1), *ends])
-        )
-    return compare(value, "<", 1)
-
-
-def _power(value: Expr, base: Expr, exponent: Expr) -> Proposition:
-    if exponent.is_Rational and exponent.p == 1 and exponent.q <= 144:
-        return implies(compare(base, ">="), all_of([compare(value, ">="), compare(value**exponent.q, "=", base)]))
-    at_zero = all_of([compare(base, "="), compare(exponent, ">")])
-    positive = all_of([compare(value, ">"), _same_sign(value - 1, (base - 1) * exponent)])
-    return all_of(
-        [
-            implies(compare(base, ">"), positive),
-            implies(at_zero, compare(value, "=")),
-            implies(compare(exponent, "="), compare(value, "=", 1)),
-        ]
-    )
+            yield Lemma(_same_sign(value - fn.HALF, args[0]), "the normal distribution function increases")
+    yield from _pairs(forms, arbitrary=False)
 
 
 def _enclosure(value: Expr, meaning: Expr, bits: int) -> Iterator[Lemma]:
-    with suppress(Unsupported), ctx.workprec((64 if bits < 64 else 84) if meaning.has(fn.Supremum) else bits + 36):
+    working = bits + 36
+    if meaning.has(fn.Supremum):  # each further bit of a search is costly
+        working = 64 if bits < 64 else 84
+    with suppress(Unsupported), ctx.workprec(working):
         ball = arb(Balls().value(meaning, {}))
         if ball.is_finite() and (ball.is_zero() or abs(ball.abs_upper().log()) < 20_000):
             with ctx.workprec(bits):
-                low, high = (as_rational(q) for q in (ball.lower().fmpq(), ball.upper().fmpq()))
-            yield Lemma(
-                "constants enclosed by ball arithmetic", all_of([compare(value, ">=", low), compare(value, "<=", high)])
-            )
+                low, high = as_rational(ball.lower().fmpq()), as_rational(ball.upper().fmpq())
+            yield Lemma(_between(low, value, high), "constants enclosed by ball arithmetic")
 
 
-def _pairs(forms: NormalForms, wanted: Any) -> Iterator[Lemma]:
-    by_function: dict[Any, list[tuple[Expr, tuple[Expr, ...]]]] = {}
+def _pairs(forms: NormalForms, arbitrary: bool) -> Iterator[Lemma]:
+    """How two values of one function compare, for the arbitrary functions or for the known ones."""
+    calls: dict[tuple[Any, int], dict[Expr, Arguments]] = defaultdict(dict)
     for value, (function, args) in forms.arguments.items():
-        if args and wanted(function) and function not in (sympy.Min, sympy.Max, sympy.Abs, fn.indicator):
-            by_function.setdefault((function, len(args)), []).append((value, args))
-    for (function, _), values in by_function.items():
-        if all(arg.is_number for _, args in values for arg in args):
-            continue
-        for (a, a_args), (b, b_args) in combinations(values[:_MOST_PAIRS], 2):
-            gaps = [x - y for x, y in zip(a_args, b_args, strict=True)]
-            if function in (exp, log, fn.Phi, fn.tcdf, fn.gammap, fn.betainc, sympy.atan) and not any(gaps[:-1]):
-                inside = [compare(args[-1], ">" if function is log else ">=") for args in (a_args, b_args)]
-                inside += [compare(args[-1], "<=", 1) for args in (a_args, b_args) if function is fn.betainc]
-                domain = all_of(inside if function in (log, fn.gammap, fn.betainc) else [])
-                yield Lemma(f"{function.__name__} increases", implies(domain, _same_sign(a - b, gaps[-1])))
-            elif function is sympy.Pow and not gaps[1]:
-                domain = all_of([compare(a_args[0], ">="), compare(b_args[0], ">="), compare(a_args[1], ">")])
-                yield Lemma("a positive power increases", implies(domain, _same_sign(a - b, gaps[0])))
-            elif not any(gap.is_number and gap != 0 for gap in gaps):
-                yield Lemma("", implies(all_of(compare(gap, "=") for gap in gaps), compare(a, "=", b)))
+        if args and isinstance(function, UndefinedFunction) == arbitrary and function not in _PIECEWISE:
+            calls[function, len(args)][value] = args
+    for (function, _), values in calls.items():
+        if not all(arg.is_number for args in values.values() for arg in args):
+            for a, b in combinations(list(values)[:_MOST_PAIRS], 2):
+                yield from _compared(function, a - b, values[a], values[b])
+
+
+def _compared(function: Any, gap: Expr, first: Arguments, second: Arguments) -> Iterator[Lemma]:
+    gaps = [x - y for x, y in zip(first, second, strict=True)]
+    if function in _INCREASING and first[:-1] == second[:-1]:
+        domain = all_of(_INCREASING[function](args[-1]) for args in (first, second))
+        yield Lemma(implies(domain, _same_sign(gap, gaps[-1])), f"{function.__name__} increases")
+    elif function is sympy.Pow and first[1] == second[1]:
+        domain = all_of([compare(first[0], ">="), compare(second[0], ">="), compare(first[1], ">")])
+        yield Lemma(implies(domain, _same_sign(gap, gaps[0])), "a positive power increases")
+    elif not any(step.is_number and step != 0 for step in gaps):
+        yield Lemma(implies(all_of(compare(step, "=") for step in gaps), compare(gap, "=")))

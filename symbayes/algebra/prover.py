@@ -55,7 +55,7 @@ def impossible(propositions: Sequence[Proposition], facts: Facts, rounds: int = 
     for (restated, notes), thorough in product({averaged: block_notes, whole: ()}.items(), (False, True)):
         with suppress(Unsupported), time_limit(max(_SLICE, min(seconds_left(), 1e6) / 3)):
             known = facts.given(*filter(_is_polynomial, conjuncts(all_of([whole, restated]))))
-            encoding = Encoding([restated], known, thorough)
+            encoding = Encoding(restated, known, thorough)
             if thorough and not encoding.has_lemmas:
                 continue
             search = Search(encoding)

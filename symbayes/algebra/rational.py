@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache, reduce
+from itertools import product, zip_longest
 from typing import Any
 
 import sympy
@@ -40,7 +41,9 @@ class Field:
             elif expr.is_Add or expr.is_Mul:
                 result = reduce(_sum if expr.is_Add else _product, map(self.fraction, expr.args))
             elif expr.is_Pow and expr.exp.is_Integer:
-                top, bottom = self.fraction(expr.base)[:: 1 if expr.exp.p > 0 else -1]
+                top, bottom = self.fraction(expr.base)
+                if expr.exp.p < 0:
+                    top, bottom = bottom, top
                 if bottom.is_zero():
                     raise Unsupported("it divides by an expression that is always zero")
                 result = _raised(top, abs(expr.exp.p)), _raised(bottom, abs(expr.exp.p))
@@ -85,22 +88,27 @@ def polynomial_in(expr: Expr, x: Expr) -> list[Expr] | None:
         parts = [polynomial_in(arg, x) for arg in expr.args]
     else:
         return None
-    result: list[Expr] = [] if expr.is_Add else [S.One]
+    result = [S.Zero if expr.is_Add else S.One]
     for part in parts:
         if part is None or len(part) + len(result) > 40:
             return None
-        terms = (
-            [(i, c) for side in (result, part) for i, c in enumerate(side)]
-            if expr.is_Add
-            else [(i + j, a * b) for i, a in enumerate(result) for j, b in enumerate(part) if a and b]
-        )
-        result = [
-            sympy.Add(*(c for i, c in terms if i == degree))
-            for degree in range(max((i for i, _ in terms), default=0) + 1)
-        ]
+        result = [a + b for a, b in zip_longest(result, part, fillvalue=0)] if expr.is_Add else _convolved(result, part)
     while len(result) > 1 and (result[-1] == 0 or (result[-1].is_Add and factored(result[-1]) == 0)):
         result.pop()
     return result
+
+
+def _convolved(first: list[Expr], second: list[Expr]) -> list[Expr]:
+    terms: list[list[Expr]] = [[] for _ in range(len(first) + len(second) - 1)]
+    for (i, a), (j, b) in product(enumerate(first), enumerate(second)):
+        if a and b:
+            terms[i + j].append(a * b)
+    return [sympy.Add(*like) for like in terms]
+
+
+def used_variables(polynomial: Polynomial) -> list[int]:
+    """The positions of the variables that occur."""
+    return [position for position, degree in enumerate(polynomial.degrees()) if degree > 0]
 
 
 def coefficients(polynomial: Polynomial, position: int) -> list[Polynomial]:
@@ -113,12 +121,10 @@ def coefficients(polynomial: Polynomial, position: int) -> list[Polynomial]:
 
 
 def to_expr(polynomial: Polynomial, variables: Sequence[Expr]) -> Expr:
-    return sympy.Add(
-        *(
-            sympy.Mul(as_rational(c), *(v ** int(e) for v, e in zip(variables, exponents, strict=False) if e))
-            for exponents, c in polynomial.terms()
-        )
-    )
+    def monomial(exponents: Sequence[int]) -> Iterator[Expr]:
+        return (variable ** int(e) for variable, e in zip(variables, exponents, strict=False) if e)
+
+    return sympy.Add(*(sympy.Mul(as_rational(c), *monomial(exponents)) for exponents, c in polynomial.terms()))
 
 
 def _leaves(expr: Expr) -> Iterator[Expr]:

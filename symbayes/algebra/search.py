@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from itertools import combinations, islice
+from typing import NamedTuple
 
 from flint import acb, ctx, fmpq, fmpq_poly
 from sympy import Expr
@@ -16,9 +17,11 @@ from symbayes.algebra.checker import (
     product_signs,
     refutes,
     remainder,
+    slot_value,
     term_signs,
 )
 from symbayes.algebra.encoding import Encoding
+from symbayes.algebra.rational import used_variables
 from symbayes.algebra.slack import Frame, frames, starting_frame
 from symbayes.limits import checkpoint
 from symbayes.symbolic.logic import (
@@ -37,10 +40,16 @@ from symbayes.symbolic.logic import (
     times,
 )
 
-Closed = tuple[Certificate, frozenset[int]]  # with the polynomials whose signs it depends on
 _SINGLE = (POSITIVE, NEGATIVE, ZERO)
-_DEEPEST_CUT = 7
-_CUTS_PER_LEAF = 150
+_CUT_DEPTHS = {1: 2, 2: 4, 3: 7, 4: 28}  # tried after products of the facts up to each degree
+_CUTS_PER_DEGREE = 150
+
+
+class Closed(NamedTuple):
+    """A certificate, with the polynomials whose signs it depends on."""
+
+    certificate: Certificate
+    used: frozenset[int]
 
 
 class Search:
@@ -56,16 +65,17 @@ class Search:
         known = given_signs(self.encoding.problem)
         if 0 in known.values():
             return Clash(0)
-        closed = self._branch(known, list(enumerate(self.encoding.clauses)), True)
-        return closed and closed[0]
+        closed = self._branch(known, list(enumerate(self.encoding.clauses)))
+        return closed.certificate if closed else None
 
-    def _branch(self, known: Known, clauses: list[tuple[int, Proposition]], fresh: bool) -> Closed | None:
+    def _branch(self, known: Known, clauses: list[tuple[int, Proposition]]) -> Closed | None:
         checkpoint()
         rest = [(number, left) for number, clause in clauses if (left := remainder(clause, known)) != TRUE]
         for number, clause in rest:
             if clause == FALSE:
-                return Clash(number), frozenset(i for r in relations(self.encoding.clauses[number]) for i in r.left)
-        if fresh and (closed := self._identity(known, 0)):
+                used = frozenset(i for relation in relations(self.encoding.clauses[number]) for i in relation.left)
+                return Closed(Clash(number), used)
+        if closed := self._identity(known, 0):
             return closed
         if not rest:
             return self._leaf(known)
@@ -73,17 +83,15 @@ class Search:
         index, signs = self._question(next(relations(clause)), known)
         possible = known.get(index, ANY)
         cases = [case for case in (possible & ~signs, possible & signs) if case]
-        return self._split(known, index, cases, lambda more: self._branch(more, rest, True))
+        return self._split(known, index, cases, lambda more: self._branch(more, rest))
 
     def _question(self, relation: Relation, known: Known) -> tuple[int, int]:
         """A factor of the relation to split on, and the signs on one side of the split."""
-        doubtful = sorted(
-            (i for i in relation.left if known.get(i, ANY) not in _SINGLE), key=lambda i: len(self.polynomials[i])
-        )
-        if len(doubtful) == 1:
-            others = product_signs([i for i in relation.left if i != doubtful[0]], known)
-            return doubtful[0], times(relation.signs, others)
-        return doubtful[0], next(s for s in _SINGLE if s & known.get(doubtful[0], ANY))
+        doubtful = [i for i in relation.left if known.get(i, ANY) not in _SINGLE]
+        index = min(doubtful, key=lambda i: len(self.polynomials[i]))
+        if len(doubtful) > 1:
+            return index, _cases(index, known)[0]
+        return index, times(relation.signs, product_signs([i for i in relation.left if i != index], known))
 
     def _split(
         self, known: Known, index: int, cases: list[int], close: Callable[[Known], Closed | None]
@@ -91,25 +99,22 @@ class Search:
         branches, used = [], frozenset([index])
         for signs in cases:
             closed = close({**known, index: signs})
-            if closed is None or index not in closed[1]:  # a branch that ignores the split closes them all
+            if closed is None or index not in closed.used:  # a branch that ignores the split closes them all
                 return closed
-            branches.append((signs, closed[0]))
-            used |= closed[1]
-        return Split(index, tuple(branches)), used
+            branches.append((signs, closed.certificate))
+            used |= closed.used
+        return Closed(Split(index, tuple(branches)), used)
 
     def _identity(self, known: Known, detours: int) -> Closed | None:
         for frame in islice(frames(starting_frame(self.polynomials, known), detours), 300):
-            if (identity := frame.contradiction()) and (closed := self._checked(identity, known)):
+            if closed := self._checked(frame.contradiction(), known):
                 return closed
         return None
 
     def _checked(self, identity: Identity | None, known: Known) -> Closed | None:
         if identity is None or not refutes(identity, self.polynomials, known):
             return None
-        degrees = identity.vanishing.degrees()
-        return identity, frozenset(
-            index for (index, _), degree in zip(identity.slots, degrees, strict=True) if degree > 0
-        )
+        return Closed(identity, frozenset(identity.slots[i][0] for i in used_variables(identity.vanishing)))
 
     def _leaf(self, known: Known) -> Closed | None:
         """No clause is left, and no identity was plain: try harder, on the facts that matter."""
@@ -125,11 +130,11 @@ class Search:
         known = advice.facts
         if closed := self._identity(known, 3):
             return closed
-        for degree in (1, 2, 3, 4):
+        for degree, depth in _CUT_DEPTHS.items():
             if closed := self._checked(solver.combination(self.polynomials, known, degree), known):
                 return closed
-            self._cuts_left = _CUTS_PER_LEAF * degree
-            if closed := self._cut(known, (2, 4, _DEEPEST_CUT, 4 * _DEEPEST_CUT)[degree - 1], strictness_only=False):
+            self._cuts_left = _CUTS_PER_DEGREE * degree
+            if closed := self._cut(known, depth, strictness_only=False):
                 return closed
         return None
 
@@ -144,49 +149,43 @@ class Search:
 
         *_, frame = frames(starting_frame(self.polynomials, known), 0)
         candidates = self._weak(frame, known) if strictness_only else self._promising(frame, known)
-        for index in islice(
-            dict.fromkeys(i for i in candidates if known.get(i, ANY) not in _SINGLE), 1 if depth > 2 else 3
-        ):
-            if closed := self._split(known, index, [s for s in _SINGLE if s & known.get(index, ANY)], close):
+        undecided = dict.fromkeys(i for i in candidates if known.get(i, ANY) not in _SINGLE)
+        for index in islice(undecided, 1 if depth > 2 else 3):
+            if closed := self._split(known, index, _cases(index, known), close):
                 return closed
         return None
 
     def _weak(self, frame: Frame, known: Known) -> Iterator[int]:
         """The non-negative quantities in a fact that can only hold if some of them are zero."""
         for fact in frame.facts:
-            if term_signs(fact.image, frame.signs) & fact.signs == ZERO != term_signs(fact.image, frame.signs):
-                degrees = fact.image.degrees()
-                yield from (
-                    slot[0]
-                    for slot, signs, d in zip(frame.slots, frame.signs, degrees, strict=False)
-                    if d > 0 and signs == NONNEGATIVE
-                )
+            signs = term_signs(fact.image, frame.signs)
+            if signs != ZERO and signs & fact.signs == ZERO:
+                yield from (frame.slots[i][0] for i in used_variables(fact.image) if frame.signs[i] == NONNEGATIVE)
         yield from (i for i, signs in known.items() if signs == NONZERO)
 
     def _promising(self, frame: Frame, known: Known) -> Iterator[int]:
         yield from self._weak(frame, known)
-        count = self.encoding.ring.nvars()
         for index in known:
-            yield from self._near_roots(index) if index >= count else ()
+            yield from self._near_roots(index)
         for fact in sorted(frame.facts, key=lambda f: -f.image.total_degree()):
-            live = [i for i, d in enumerate(fact.image.degrees()) if d > 0 and frame.signs[i] != ZERO]
+            live = [i for i in used_variables(fact.image) if frame.signs[i] != ZERO]
             yield from self._completed_squares(fact.slot[0])
             yield from (frame.slots[i][0] for i in live if frame.signs[i] in (ANY, NONZERO))
-            values = [self.polynomials[frame.slots[i][0]] * (-1 if frame.slots[i][1] else 1) for i in live]
+            values = [slot_value(frame.slots[i], self.polynomials) for i in live]
             for a, b in combinations([*values, self.encoding.ring.constant(1)], 2):
-                yield from (i for i, _ in self.encoding.factors(a - b)[1]) if a != b else ()
+                yield from self.encoding.factors(a - b)
 
     def _completed_squares(self, index: int) -> Iterator[int]:
         """A quadratic is simplest in terms of its own derivative."""
         polynomial = self.polynomials[index]
         for position, degree in enumerate(polynomial.degrees()):
             if degree == 2 and polynomial.derivative(position).derivative(position).is_constant():
-                yield from (i for i, _ in self.encoding.factors(polynomial.derivative(position))[1])
+                yield from self.encoding.factors(polynomial.derivative(position))
 
     def _near_roots(self, index: int) -> Iterator[int]:
         """A polynomial in one variable shows its sign between the real parts of its roots."""
         polynomial = self.polynomials[index]
-        used = [i for i, degree in enumerate(polynomial.degrees()) if degree > 0]
+        used = used_variables(polynomial)
         if len(used) != 1 or not 2 < polynomial.total_degree() < 200:
             return
         single = fmpq_poly([0])
@@ -194,13 +193,16 @@ class Search:
             single[int(exponents[used[0]])] = coefficient
         with ctx.workprec(300):
             roots = sorted((root for root, _ in single.complex_roots()), key=lambda z: float(abs(z.imag).mid()))
-            cuts = [cut for root in roots[:8] for cut in _cuts_near(root)]
+            cuts = [_cut_near(root) for root in roots[:8] if not root.imag.is_zero()]
         for cut in cuts:
-            yield self.encoding.factors(self.encoding.ring.gen(used[0]) - cut)[1][0][0]
+            yield from self.encoding.factors(self.encoding.ring.gen(used[0]) - cut)
 
 
-def _cuts_near(root: acb) -> list[fmpq]:
-    if root.imag.is_zero():
-        return []
+def _cases(index: int, known: Known) -> list[int]:
+    return [sign for sign in _SINGLE if sign & known.get(index, ANY)]
+
+
+def _cut_near(root: acb) -> fmpq:
+    """A short rational that is closer to the root's real part than the root is to the real line."""
     bits = max(int(-1.5 * float(abs(root.imag).mid().log())), 0) + 4
-    return [fmpq((root.real.mid() * 2**bits).floor().mid().fmpq().floor(), 2**bits)]
+    return fmpq((root.real.mid() * 2**bits).floor().mid().fmpq().floor(), 2**bits)

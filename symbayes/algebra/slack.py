@@ -6,33 +6,47 @@ facts have become variables, another fact's terms often all have the sign that i
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from flint import fmpq_mpoly_ctx
 
-from symbayes.algebra.checker import Identity, Known, Polynomial, term_signs
-from symbayes.algebra.rational import coefficients
+from symbayes.algebra.checker import Identity, Known, Polynomial, Slot, slot_signs, slot_value, term_signs
+from symbayes.algebra.rational import coefficients, used_variables
 from symbayes.limits import checkpoint
-from symbayes.symbolic.logic import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, ZERO, flipped, within
+from symbayes.symbolic.logic import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, ZERO, within
 
 _SPARE = 8  # variables kept free for facts of the kind x < 1
 _MOST_TERMS = 30_000
+_KEEPS_SIGNS, _REPLACES_ONE, _LOSES_A_SIGN = range(3)  # kinds of move, the cheapest first
 
 
 @dataclass(frozen=True)
 class Fact:
     """`scale` times the polynomial at `slot` is `image`, in the frame's variables. `scale` is positive."""
 
-    slot: tuple[int, bool]
+    slot: Slot
     signs: int
     image: Polynomial
     scale: Polynomial
+
+
+class Move(NamedTuple):
+    """Fact `number` becomes a variable, in place of the one at `position` or, with None, of the number 1."""
+
+    cost: tuple[int, ...]
+    number: int
+    position: int | None
+
+    @property
+    def loses_a_sign(self) -> bool:
+        return self.cost[0] == _LOSES_A_SIGN
 
 
 @dataclass(frozen=True)
 class Frame:
     """Variables that each stand for a polynomial of the problem, and the other facts in terms of them."""
 
-    slots: tuple[tuple[int, bool], ...]
+    slots: tuple[Slot, ...]
     signs: tuple[int, ...]
     facts: tuple[Fact, ...]
 
@@ -44,31 +58,42 @@ class Frame:
                 return Identity((*slots[:-1], fact.slot), fact.scale * ring.gen(ring.nvars() - 1) - fact.image)
         return None
 
-    def moves(self) -> Iterator[tuple[tuple[int, ...], int, int | None]]:
-        """Each way to make a fact a variable: its cost, the fact, and the variable it replaces (None for the 1)."""
+    def moves(self) -> Iterator[Move]:
         for number, fact in enumerate(self.facts):
             if fact.signs == NONZERO or len(fact.image) > 400:
                 continue
             live = self._without_zeros(fact.image)
-            size = (int(fact.signs != ZERO), int(live.total_degree()), len(live))
+            size = int(live.total_degree()), len(live)
             for position, degree in enumerate(fact.image.degrees()):
-                if degree == 1 and self.signs[position] != ZERO:
-                    rest, lead = coefficients(fact.image, position)
-                    direction = term_signs(lead, self.signs)
-                    if direction in (POSITIVE, NEGATIVE):
-                        value = term_signs(rest if direction == NEGATIVE else -rest, self.signs)
-                        keeps = not within(self.signs[position], NONNEGATIVE) or (
-                            within(value, NONNEGATIVE) and (direction == POSITIVE or fact.signs == ZERO)
-                        )
-                        yield (0 if keeps else 2, int(not lead.is_constant()), *size[1:]), number, position
+                if degree == 1 and self.signs[position] != ZERO and (cost := self._cost(fact, position)):
+                    yield Move((*cost, *size), number, position)
             if self._bounds_a_sum(fact) and len(self.slots) < fact.image.context().nvars() - 1:
-                yield (1, 0, *size), number, None
+                yield Move((_REPLACES_ONE, 0, int(fact.signs != ZERO), *size), number, None)
 
-    def after(self, number: int, position: int | None) -> "Frame":
+    def _cost(self, fact: Fact, position: int) -> tuple[int, int] | None:
+        """The kind of move that solves the fact for this variable, and whether it brings in a denominator."""
+        rest, lead = coefficients(fact.image, position)
+        direction = term_signs(lead, self.signs)
+        if direction not in (POSITIVE, NEGATIVE):
+            return None
+        value = term_signs(rest if direction == NEGATIVE else -rest, self.signs)
+        stays_nonnegative = within(value, NONNEGATIVE) and (direction == POSITIVE or fact.signs == ZERO)
+        keeps = stays_nonnegative or not within(self.signs[position], NONNEGATIVE)
+        return _KEEPS_SIGNS if keeps else _LOSES_A_SIGN, int(not lead.is_constant())
+
+    def after(self, move: Move) -> "Frame":
         checkpoint()
-        fact, others = self.facts[number], self.facts[:number] + self.facts[number + 1 :]
-        if position is None:
+        fact, others = self.facts[move.number], self.facts[: move.number] + self.facts[move.number + 1 :]
+        if move.position is None:
             return self._homogenised(fact, others)
+        frame = self._solved(fact, others, move.position)
+        if move.loses_a_sign:  # that sign is now a fact, which would only undo the move unless it is a contradiction
+            former = self.slots[move.position]
+            facts = (f for f in frame.facts if f.slot != former or not term_signs(f.image, frame.signs) & f.signs)
+            return replace(frame, facts=tuple(facts))
+        return frame
+
+    def _solved(self, fact: Fact, others: tuple[Fact, ...], position: int) -> "Frame":
         variable = fact.image.context().gen(position)
         rest, lead = coefficients(fact.image, position)
         if not fact.scale.is_constant() and fact.scale.degrees()[position]:
@@ -95,7 +120,7 @@ class Frame:
     def _homogenised(self, fact: Fact, others: Sequence[Fact]) -> "Frame":
         ring, constant = fact.image.context(), _constant(fact.image)
         one = (constant - fact.image + ring.gen(len(self.slots)) * fact.scale) / constant
-        group = [i for i, degree in enumerate(one.degrees()) if degree > 0]
+        group = used_variables(one)
 
         def filled(polynomial: Polynomial) -> Polynomial:
             layers: dict[int, dict[tuple[int, ...], object]] = {}
@@ -106,53 +131,39 @@ class Frame:
                 return polynomial
             return sum((ring.from_dict(terms) * one ** (top - degree) for degree, terms in layers.items()), 0 * one)
 
-        return _frame(
-            [*self.slots, fact.slot], [*self.signs, fact.signs], [replace(f, image=filled(f.image)) for f in others]
-        )
+        facts = [replace(other, image=filled(other.image)) for other in others]
+        return _frame([*self.slots, fact.slot], [*self.signs, fact.signs], facts)
+
+
+def upright(index: int, known: Known) -> Slot:
+    """The polynomial, negated if it is known not to be positive."""
+    return index, known.get(index, ANY) in (NEGATIVE, NONPOSITIVE)
 
 
 def starting_frame(polynomials: Sequence[Polynomial], known: Known) -> Frame:
     count = polynomials[0].context().nvars()
     ring = fmpq_mpoly_ctx.get(("s", count + _SPARE + 1), "lex")
-    negated = {i: signs in (NEGATIVE, NONPOSITIVE) for i, signs in known.items()}
-    oriented = {i: flipped(signs) if negated[i] else signs for i, signs in known.items()}
-    variables = [-ring.gen(i) if negated.get(i) else ring.gen(i) for i in range(count)]
-    facts = [
-        Fact(
-            (i, negated[i]),
-            signs,
-            polynomials[i].compose(*variables, ctx=ring) * (-1 if negated[i] else 1),
-            ring.constant(1),
-        )
-        for i, signs in oriented.items()
-        if i >= count and signs != ANY
-    ]
-    return _frame(
-        [(i, negated.get(i, False)) for i in range(count)], [oriented.get(i, ANY) for i in range(count)], facts
-    )
+    slots = [upright(i, known) for i in range(count)]
+    generators = ring.gens()
+    variables = [slot_value(slot, generators) for slot in slots]
+    facts = []
+    for slot in (upright(i, known) for i, signs in known.items() if i >= count and signs != ANY):
+        image = slot_value(slot, polynomials).compose(*variables, ctx=ring)
+        facts.append(Fact(slot, slot_signs(slot, known), image, ring.constant(1)))
+    return _frame(slots, [slot_signs(slot, known) for slot in slots], facts)
 
 
 def frames(frame: Frame, detours: int) -> Iterator[Frame]:
     """The frames along the cheapest moves, and along others at up to `detours` points."""
     yield frame
-    moves = sorted(frame.moves(), key=lambda move: move[0])
-    for rank, (cost, number, position) in enumerate(moves[: 5 if detours else 1]):
-        spent = int(rank > 0 or cost[0] == 2)
+    moves = sorted(frame.moves(), key=lambda move: move.cost)
+    for rank, move in enumerate(moves[: 5 if detours else 1]):
+        spent = int(rank > 0 or move.loses_a_sign)
         if spent <= detours:
-            after = frame.after(number, position)
-            if cost[0] == 2:  # the variable's own sign is now a fact, which would only undo the move
-                after = replace(
-                    after,
-                    facts=tuple(
-                        f
-                        for f in after.facts
-                        if f.slot != frame.slots[position or 0] or not term_signs(f.image, after.signs) & f.signs
-                    ),
-                )
-            yield from frames(after, detours - spent)
+            yield from frames(frame.after(move), detours - spent)
 
 
-def _frame(slots: Sequence[tuple[int, bool]], signs: Sequence[int], facts: Sequence[Fact]) -> Frame:
+def _frame(slots: Sequence[Slot], signs: Sequence[int], facts: Sequence[Fact]) -> Frame:
     open_facts = (f for f in facts if len(f.image) < _MOST_TERMS and not within(term_signs(f.image, signs), f.signs))
     return Frame(tuple(slots), tuple(signs), tuple(open_facts))
 

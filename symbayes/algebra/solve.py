@@ -15,7 +15,6 @@ from symbayes.symbolic.logic import (
     NONZERO,
     POSITIVE,
     Relation,
-    flipped,
     sign_of,
     times,
     within,
@@ -69,12 +68,13 @@ def bounds(relations: list[Relation], x: Expr, facts: Facts) -> tuple[list[Expr]
     lower, upper, rest = [], [], []
     for relation in relations:
         root = None if relation.signs == NONZERO else solved(S(relation.difference), x, facts)
-        signs = relation.signs if root and root[1] == POSITIVE else flipped(relation.signs)
         if root is None:
             rest.append(relation)
             continue
+        place, above = root
+        signs = times(relation.signs, above)
         if within(signs, NONNEGATIVE):
-            lower.append(root[0])
+            lower.append(place)
         if within(signs, NONPOSITIVE):
-            upper.append(root[0])
+            upper.append(place)
     return lower, upper, rest
