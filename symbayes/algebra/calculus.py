@@ -8,20 +8,21 @@ import sympy
 from sympy import Expr, S
 from sympy.core.function import AppliedUndef
 
-from symbayes.algebra.analytic import impossible_by_calculus
-from symbayes.algebra.continuity import continuity
+from symbayes.algebra.continuity import continuity, is_smooth
 from symbayes.algebra.derivatives import DERIVATIVES, derivative, slope, with_gammas_cancelled
 from symbayes.algebra.facts import Facts, in_between
 from symbayes.algebra.limits import end_value
 from symbayes.algebra.products import tidy
-from symbayes.algebra.prover import Proof, follows
+from symbayes.algebra.prover import follows
 from symbayes.algebra.solve import bounds, solved
+from symbayes.algebra.witness import Witnesses
 from symbayes.errors import Unsupported
 from symbayes.limits import time_limit
 from symbayes.symbolic.functions import Expectation, Supremum, call
 from symbayes.symbolic.logic import (
     FALSE,
     NONNEGATIVE,
+    NONZERO,
     POSITIVE,
     TRUE,
     Proposition,
@@ -29,10 +30,12 @@ from symbayes.symbolic.logic import (
     all_of,
     compare,
     symbols_of,
+    within,
 )
 from symbayes.symbolic.values import replace
 
-_SECONDS = 4.0  # for the sign of one derivative
+_SECONDS = 1.5  # for each way to find the sign of a derivative
+_MOST_DERIVATIVES = 3
 
 
 @dataclass(frozen=True)
@@ -93,18 +96,14 @@ class _Curve:
         scale, change = slope(self.expr, self.x, self.inside).as_independent(self.x, as_Add=False)
         if not follows(continuity(self.expr, self.x), self.inside):
             raise Unsupported(f"it may have a pole inside the range of {self.x}")
-        for trend, guard in ((change, compare(scale, ">")), (-change, compare(scale, "<="))):
-            if (guard := self.facts.settle(guard)) != FALSE:
+        for trend, operator in ((change, ">"), (-change, "<=")):
+            if (guard := self.facts.settle(compare(scale, operator))) != FALSE:
                 yield from self._by_trend(trend, guard)
 
     def _by_trend(self, trend: Expr, guard: Proposition) -> Iterator[Extreme]:
         known = self.inside.given(guard)
-        monotone = {compare(trend, ">="): self.high, compare(trend, "<="): self.low}
-        end = next((end for relation, end in monotone.items() if known.holds(relation)), None)
-        if end is None:
-            end = next((end for relation, end in monotone.items() if self._shown(relation, known)), None)
-        if end is not None:
-            yield self._at_end(end, guard)
+        if side := self._direction(trend, known):
+            yield self._at_end(self.high if side > 0 else self.low, guard)
             return
         bend = derivative(trend, self.x)
         if known.nonnegative(bend):
@@ -114,10 +113,49 @@ class _Curve:
         else:
             raise self.failure
 
-    def _shown(self, relation: Relation, facts: Facts) -> bool:
-        if not S(relation.left).is_polynomial():
-            with suppress(Unsupported), time_limit(_SECONDS):
-                return isinstance(impossible_by_calculus([relation.negated()], facts, self.relied, depth=2), Proof)
+    def _direction(self, trend: Expr, facts: Facts) -> int:
+        """1 if the trend is shown never to be negative, -1 if never positive, and otherwise 0."""
+        for side in (1, -1):
+            if facts.nonnegative(side * trend):
+                return side
+        for side in (1, -1) if not trend.is_polynomial() else ():
+            with suppress(Unsupported), time_limit(2 * _SECONDS):
+                if self._is_never_negative(side * trend, facts):
+                    return side
+        return 0
+
+    def _is_never_negative(self, expr: Expr, facts: Facts) -> bool:
+        if Witnesses(all_of([compare(expr, "<"), *facts.holding]), facts).search(2, simplest=False) is not None:
+            return False
+        with suppress(Unsupported), time_limit(_SECONDS):
+            if all(self._climbs(expr, case, _MOST_DERIVATIVES) for case in self._by_rates(expr, facts)):
+                return True
+        with time_limit(_SECONDS):
+            return follows(compare(expr, ">="), facts)
+
+    def _by_rates(self, expr: Expr, facts: Facts) -> list[Facts]:
+        """The facts for each sign of a symbol on which it depends whether an exponential grows."""
+        rates = {s for node in expr.atoms(sympy.exp) for s in node.free_symbols - {self.x}}
+        doubtful = [s for s in rates if within(NONZERO, facts.sign(s))]
+        if len(doubtful) != 1:
+            return [facts]
+        return [facts.given(compare(doubtful[0], operator)) for operator in ("<", "=", ">")]
+
+    def _climbs(self, expr: Expr, facts: Facts, derivatives: int) -> bool:
+        """Whether `expr` starts at zero or above, with a derivative that does the same or is plainly not negative."""
+        if facts.nonnegative(expr):
+            return True
+        if expr.is_polynomial():
+            return follows(compare(expr, ">="), facts)
+        if not derivatives or self.low.is_infinite or not is_smooth(expr, self.x, facts):
+            return False
+        # A polynomial that is freed of its exponential goes after a few derivatives.
+        scales = sorted((node for node in expr.atoms(sympy.exp) if node.has(self.x)), key=str)
+        for form in (expr, *(expr / scale for scale in scales)):
+            if not follows(compare(end_value(form, self.x, self.low, 1, facts, self.relied), ">="), facts):
+                return False
+            if self._climbs(slope(form, self.x, facts), facts, derivatives - 1):
+                return True
         return False
 
     def _valley(self, guard: Proposition) -> Iterator[Extreme]:

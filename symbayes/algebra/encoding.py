@@ -121,7 +121,7 @@ class Encoding:
         if signs in (ZERO, NONZERO):
             return self._vanishes(top) if signs == ZERO else self._vanishes(top).negated()
         constant, above = top.factor()
-        divisor, below = (1, []) if bottom is None else bottom.factor()
+        divisor, below = (top**0 if bottom is None else bottom).factor()
         signs = flipped(signs) if constant * divisor < 0 else signs
         odd_above, odd_below = ({self._index(factor) for factor, n in side if n % 2} for side in (above, below))
         odd = tuple(sorted(odd_above ^ odd_below))  # reducing the roots can leave a factor on both sides

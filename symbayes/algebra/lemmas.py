@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations
 from typing import Any
 
@@ -44,7 +45,7 @@ def _same_sign(a: Expr, b: Expr) -> Proposition:
     return any_of(all_of([compare(b, operator), compare(a, operator)]) for operator in ("<", "=", ">"))
 
 
-def _extreme(value: Expr, operator: str, *args: Expr) -> Proposition:
+def _extreme(operator: str, value: Expr, *args: Expr) -> Proposition:
     return all_of([*(compare(value, operator, arg) for arg in args), any_of(compare(value, "=", arg) for arg in args)])
 
 
@@ -69,17 +70,20 @@ def _betainc(value: Expr, a: Expr, b: Expr, x: Expr) -> Proposition:
 
 # From a value and its arguments: what the value is, which says more than its sign would.
 _DEFINITIONS: dict[Any, Callable[..., Proposition]] = {
-    sympy.Min: lambda value, *args: _extreme(value, "<=", *args),
-    sympy.Max: lambda value, *args: _extreme(value, ">=", *args),
-    sympy.Abs: lambda value, x: all_of([compare(value, ">="), _extreme(value, ">=", x, -x)]),
+    sympy.Min: partial(_extreme, "<="),
+    sympy.Max: partial(_extreme, ">="),
+    sympy.Abs: lambda value, x: all_of([compare(value, ">="), _extreme(">=", value, x, -x)]),
     sympy.floor: lambda value, x: all_of([compare(value, "<=", x), compare(x, "<", value + 1)]),
     sympy.Pow: _power,
     fn.indicator: _indicator,
 }
 # The same for bounds, which come with the sign.
 _BOUNDS: dict[Any, Callable[..., Proposition]] = {
-    **dict.fromkeys([fn.Phi, fn.tcdf, fn.gammap], lambda value, *_: compare(value, "<", 1)),
-    **dict.fromkeys([sympy.sin, sympy.cos], lambda value, _: _between(-1, value, 1)),
+    fn.Phi: lambda value, x: compare(value, "<", 1),
+    fn.tcdf: lambda value, df, x: compare(value, "<", 1),
+    fn.gammap: lambda value, a, x: compare(value, "<", 1),
+    sympy.sin: lambda value, x: _between(-1, value, 1),
+    sympy.cos: lambda value, x: _between(-1, value, 1),
     fn.betainc: _betainc,
 }
 # Where a function increases strictly in its last argument.

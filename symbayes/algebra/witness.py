@@ -1,6 +1,7 @@
 """Values that satisfy a proposition: suggested by searches, and confirmed in certified arithmetic."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from itertools import combinations, islice
 
 import sympy
@@ -10,7 +11,10 @@ from sympy.core.function import AppliedUndef
 
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.local_search import BITS, LocalSearch, Values
+from symbayes.algebra.normal import NormalForms
+from symbayes.algebra.rational import factored
 from symbayes.algebra.solve import solved
+from symbayes.errors import Unsupported
 from symbayes.numeric.digits import constant_signs
 from symbayes.symbolic.functions import Binder, Expectation, Reduction
 from symbayes.symbolic.logic import TRUE, ZERO, Proposition, relations, settled, symbols_of
@@ -73,7 +77,7 @@ class Witnesses:
             return self._first_confirmed(self.local.simplified(rationals)) or point
 
     def at_a_root(self, rounds: int) -> Point | None:
-        """A point where an equation is solved exactly for one symbol, as no rational solves exp(x) = 3."""
+        """A point where equations are solved exactly, each for one symbol, as no rational solves exp(x) = 3."""
         equations = [S(r.difference) for r in relations(self.proposition) if r.signs & ZERO and self.possible]
         roots = (
             (x, root[0])
@@ -82,11 +86,12 @@ class Witnesses:
             if not equation.is_rational_function() and (root := solved(equation, x, self.facts))
         )
         for x, root in islice(roots, _MOST_ROOTS):
-            rest = Witnesses(replaced(self.proposition, {x: root}), self.facts).search(rounds)
-            if rest is not None:
-                rest = dict.fromkeys(root.free_symbols, S.One) | rest
-                if point := self.confirmed(rest | {x: replace(root, rest)}):
-                    return point
+            others = Witnesses(replaced(self.proposition, {x: root}), self.facts)
+            if (rest := others.search(rounds)) is None and (rest := others.at_a_root(rounds)) is None:
+                continue
+            rest = dict.fromkeys(root.free_symbols, S.One) | rest
+            if point := self.confirmed(rest | {x: replace(root, rest)}):
+                return point
         return None
 
     def _rationals(self, values: Mapping[Expr, Expr]) -> Values:
@@ -107,8 +112,11 @@ def _is_function(table: Point) -> bool:
 
 
 def _signs(expr: Expr) -> int:
-    """Balls cannot show that a number is zero, but multiplying it out may."""
+    """Balls cannot show that a number is zero, but its normal form may."""
     signs = constant_signs(expr)
     if signs & ZERO and signs != ZERO and sympy.count_ops(expr) < 200:
+        with suppress(Unsupported):
+            if factored(NormalForms(Facts()).of_all([expr])[0]) == 0:
+                return ZERO
         return constant_signs(sympy.expand(expr))
     return signs
