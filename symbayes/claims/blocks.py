@@ -1,7 +1,9 @@
 """The likelihood on the three blocks of a nested pair: A (inner), D (between) and C (outside)."""
 
+from collections.abc import Iterator
 from functools import cached_property, cmp_to_key
-from typing import Any
+from itertools import product
+from typing import Any, NamedTuple
 
 import sympy
 from flint import arb, ctx, fmpq
@@ -30,6 +32,7 @@ from symbayes.syntax import Node
 Prior = list[tuple[str, Expr]]  # where, and how much mass
 _MANY = 400  # beyond this many points, sums are kept as balls
 _BITS = 200
+_SMALL_MASSES = [fmpq(1, 10**power) for power in (1, 2, 3, 5, 8, 12, 20, 40, 80, 160, 320, 1000)]
 
 
 def blocks_of(scope: Scope, analysis: Analysis, inner: Hypothesis, outer: Hypothesis) -> "Blocks":
@@ -75,33 +78,30 @@ class Blocks:
     def witness(self, violates: bool) -> Prior:
         """One point in each block. The inequality is strict, so a little of any other prior can be mixed in."""
         parameters = sorted(self.analysis.parameters, key=str)
-        copies = [{x: symbol(f"{x.name}_{name}") for x in parameters} for name in "ADC"]
+        points = [{x: symbol(f"{x.name}_{name}") for x in parameters} for name in "ADC"]
         masses = [symbol(f"mass_{name}") for name in "ADC"]
-        allowed = [
-            at_values(all_of([possible_values(self.analysis), region]), self.analysis.values)
-            for region in self.regions.values()
-        ]
-        places = [replaced(p, copy) for p, copy in zip(allowed, copies, strict=True)]
-        means = [self.likelihood(copy) for copy in copies]
+        means = [self.likelihood(point) for point in points]
+        possible = possible_values(self.analysis)
+        regions = (at_values(all_of([possible, region]), self.analysis.values) for region in self.regions.values())
         wanted = all_of(
             [
-                *places,
+                *(replaced(region, point) for region, point in zip(regions, points, strict=True)),
                 *(compare(x, ">") for x in (*masses, *means)),
                 compare(Add(*masses), "=", 1),
                 Relation(violation(masses, means), POSITIVE if violates else NEGATIVE),
             ]
         )
-        point = (
-            None
-            if symbols_of(wanted) - {*masses, *(x for copy in copies for x in copy.values())}
-            else Witnesses(wanted, self.scope.facts).search(60)
-        )
-        if point is None:
+        unknowns = {*masses, *(x for point in points for x in point.values())}
+        found = Witnesses(wanted, self.scope.facts).search(60) if symbols_of(wanted) <= unknowns else None
+        if found is None:
             raise Unsupported("no witness was found")
-        return [
-            (", ".join(f"{x} = {text(point[copy[x]])}" for x in parameters), point[mass])
-            for copy, mass in zip(copies, masses, strict=True)
-        ]
+        places = [", ".join(f"{x} = {text(found[point[x]])}" for x in parameters) for point in points]
+        return [(place, found[mass]) for place, mass in zip(places, masses, strict=True)]
+
+
+class _Atom(NamedTuple):
+    value: Expr
+    mass: Expr
 
 
 class PointBlocks(Blocks):
@@ -112,21 +112,20 @@ class PointBlocks(Blocks):
         return next(iter(self.analysis.parameters))
 
     @cached_property
-    def members(self) -> dict[str, list[tuple[Expr, Expr]]]:
+    def members(self) -> dict[str, list[_Atom]]:
         _, points = atoms(self.analysis) or (None, [])
-        found: dict[str, list[tuple[Expr, Expr]]] = {name: [] for name in "ADC"}
+        found: dict[str, list[_Atom]] = {name: [] for name in "ADC"}
         for value, mass in points:
             in_inner, in_outer = (holds_at(self.analysis, h.region, self.x, value) for h in self.pair)
-            found["A" if in_inner else "D" if in_outer else "C"].append((value, mass))
+            found["A" if in_inner else "D" if in_outer else "C"].append(_Atom(value, mass))
         return found
 
     @cached_property
     def balls(self) -> dict[str, list[arb]] | None:
         """The likelihood at each point, if all are numbers."""
         members, formula = self.members, self.likelihood({})
-        if not is_constant(formula.xreplace({self.x: S.Pi})) or not all(
-            v.is_Rational for block in members.values() for v, _ in block
-        ):
+        are_rational = all(atom.value.is_Rational for block in members.values() for atom in block)
+        if not are_rational or not is_constant(formula.xreplace({self.x: S.Pi})):
             return None
         with ctx.workprec(_BITS):
             run = Balls().runner(Balls().folded(compiled(formula), {}))
@@ -141,7 +140,7 @@ class PointBlocks(Blocks):
         balls = self.balls[name]
 
         def order(i: int, j: int) -> int:
-            if balls[i] > balls[j] or balls[i] < balls[j] or balls[i] == balls[j]:
+            if not balls[i].overlaps(balls[j]) or balls[i] == balls[j]:
                 return int(balls[i] > balls[j]) - int(balls[i] < balls[j])
             gap = self._exact(name, i) - self._exact(name, j)
             for sign, operator in ((1, ">"), (-1, "<"), (0, "=")):
@@ -152,7 +151,7 @@ class PointBlocks(Blocks):
         return (max if side > 0 else min)(range(len(balls)), key=cmp_to_key(order))
 
     def _exact(self, name: str, position: int) -> Expr:
-        return self.likelihood({self.x: self.members[name][position][0]})
+        return self.likelihood({self.x: self.members[name][position].value})
 
     def extremes(self, name: str) -> tuple[Expr, Expr]:
         if self.balls is not None:
@@ -166,55 +165,46 @@ class PointBlocks(Blocks):
         if measure == "LR":
             tops = [self.extremes(name)[1] for name in "ADC" if self.members[name]]
             return tops[0] / call(sympy.Max, *tops), call(sympy.Max, *tops[:2]) / call(sympy.Max, *tops)
-        masses = {
-            name: [mass if mass.is_Rational else self.scope.put(mass) for _, mass in block]
-            for name, block in self.members.items()
-        }
-        if self.balls is None or not all(mass.is_Rational for block in masses.values() for mass in block):
-            raise Unsupported("the prior is not fixed")
         with ctx.workprec(_BITS):
-            (pa, pd, pc), (wa, wd, wc) = self._totals(
-                {name: [as_fmpq(m) for m in block] for name, block in masses.items()}
-            )
+            (pa, wa), (pd, wd), (pc, wc) = self._totals()
             if measure == "BF":
-                scores = wa / pa / ((wd + wc) / (pd + pc)), (wa + wd) / (pa + pd) / (wc / pc)
+                inner, outer = wa / pa / ((wd + wc) / (pd + pc)), (wa + wd) / (pa + pd) / (wc / pc)
             else:
-                scores = wa / (wa + wd + wc), (wa + wd) / (wa + wd + wc)
-            if not all(score.is_finite() for score in scores):
-                raise Undefined("a score is not finite")
-            inner, outer = (Enclosure(*(as_rational(q) for q in (s.lower().fmpq(), s.upper().fmpq()))) for s in scores)
-        return inner, outer
+                inner, outer = wa / (wa + wd + wc), (wa + wd) / (wa + wd + wc)
+            return _enclosed(inner), _enclosed(outer)
 
-    def _totals(self, masses: dict[str, list[fmpq]]) -> tuple[list[arb], list[arb]]:
-        assert self.balls is not None
-        weighted = [sum((f * m for m, f in zip(masses[name], self.balls[name], strict=True)), arb(0)) for name in "ADC"]
-        return [sum(masses[name], arb(0)) for name in "ADC"], weighted
+    def _totals(self) -> Iterator[tuple[arb, arb]]:
+        """Each block's mass, and the sum of its masses times their likelihoods."""
+        for name, block in self.members.items():
+            exact = [atom.mass if atom.mass.is_Rational else self.scope.put(atom.mass) for atom in block]
+            if self.balls is None or not all(mass.is_Rational for mass in exact):
+                raise Unsupported("the prior is not fixed")
+            masses = list(map(as_fmpq, exact))
+            yield sum(masses, arb(0)), sum((f * m for f, m in zip(self.balls[name], masses, strict=True)), arb(0))
 
     def witness(self, violates: bool) -> Prior:
         """Nearly all the mass on one extreme point of each block, and the rest spread evenly."""
         if self.balls is None:
             raise Unsupported("the likelihoods are not numbers")
-        side, count = 1 if violates else -1, sum(map(len, self.members.values()))
+        side, others = 1 if violates else -1, sum(map(len, self.members.values())) - 3
         chosen = {name: self._end(name, -side if name == "D" else side) for name in "ADC"}
         with ctx.workprec(_BITS):
-            sums = {
-                name: sum(balls[: chosen[name]] + balls[chosen[name] + 1 :], arb(0))
-                for name, balls in self.balls.items()
-            }
-            for small in (fmpq(1, 10**power) for power in (1, 2, 3, 5, 8, 12, 20, 40, 80, 160, 320, 1000)):
-                each = small * small / (count - 3) if count > 3 else fmpq(0)
-                for heavy in "CAD":
-                    own = {name: 1 - 2 * small - each * (count - 3) if name == heavy else small for name in "ADC"}
-                    masses = [own[name] + each * (len(self.members[name]) - 1) for name in "ADC"]
-                    means = [
-                        (own[name] * self.balls[name][chosen[name]] + each * sums[name]) / mass
-                        for name, mass in zip("ADC", masses, strict=True)
-                    ]
-                    if side * violation(masses, means) > 0:
-                        listed = [
-                            (f"{self.x} = {text(self.members[name][chosen[name]][0])}", own[name]) for name in "ADC"
-                        ]
-                        return [
-                            (where, as_rational(m)) for where, m in listed + [("each other point", each)] * (count > 3)
-                        ]
+            picked = {name: self.balls[name][i] for name, i in chosen.items()}
+            rest = {name: sum(self.balls[name][:i] + self.balls[name][i + 1 :], arb(0)) for name, i in chosen.items()}
+            for small, heavy in product(_SMALL_MASSES, "CAD"):
+                each = small * small / others if others else fmpq(0)
+                own = dict.fromkeys("ADC", small) | {heavy: 1 - 2 * small - each * others}
+                masses = {name: own[name] + each * (len(self.members[name]) - 1) for name in "ADC"}
+                means = [(own[name] * picked[name] + each * rest[name]) / masses[name] for name in "ADC"]
+                if side * violation(list(masses.values()), means) > 0:
+                    prior = {f"{self.x} = {text(self.members[name][i].value)}": own[name] for name, i in chosen.items()}
+                    if others:
+                        prior["each other point"] = each
+                    return [(place, as_rational(mass)) for place, mass in prior.items()]
         raise Unsupported("no witness was found")
+
+
+def _enclosed(score: arb) -> Expr:
+    if not score.is_finite():
+        raise Undefined("a score is not finite")
+    return Enclosure(as_rational(score.lower().fmpq()), as_rational(score.upper().fmpq()))

@@ -1,168 +1,126 @@
-"""Quantities that bind a symbol: suprema, infima and limits."""
-
-from contextlib import suppress
+"""Suprema and infima, over symbols and over classes of priors."""
 
 import sympy
 from sympy import Expr, S
 
 from symbayes.algebra.calculus import interval, supremum
+from symbayes.algebra.continuity import is_undefined, may_jump
 from symbayes.algebra.facts import Facts
-from symbayes.algebra.limits import limit
-from symbayes.algebra.products import tidy
-from symbayes.claims import extended
+from symbayes.algebra.prover import follows
+from symbayes.algebra.solve import solved
 from symbayes.claims.class_bounds import class_supremum
-from symbayes.claims.extended import Cases
+from symbayes.claims.extended import Cases, finite_case
 from symbayes.claims.scope import Scope
-from symbayes.errors import Undefined, Unsupported
+from symbayes.errors import Unsupported
 from symbayes.model.reader import arguments
 from symbayes.numeric.exact import with_rationals
 from symbayes.symbolic.functions import Expectation, call
-from symbayes.symbolic.logic import (
-    NEGATIVE,
-    POSITIVE,
-    TRUE,
-    Proposition,
-    Relation,
-    all_of,
-    involves,
-    settled,
-    symbols_of,
-)
-from symbayes.symbolic.text import text
+from symbayes.symbolic.logic import TRUE, ZERO, Proposition, Relation, all_of, disjuncts, involves, symbols_of
 from symbayes.symbolic.values import replace, replaced
 from symbayes.syntax import Node
 
 _MOST_INTEGERS = 2000
-
-
-def freed(scope: Scope, nodes: tuple[Node, ...]) -> tuple[Scope, list[Expr]]:
-    """A scope in which these symbols have no value, and range over all that the model and `assume` allow."""
-    symbols = [scope.reader.symbol(node) for node in nodes]
-    names = {x.name for x in symbols}
-    known = Facts(
-        [p for p in scope.facts.holding if symbols_of(p).isdisjoint(symbols)], scope.facts.integers - set(symbols)
-    )
-    inner = scope.within({name: value for name, value in scope.values.items() if name not in names}, known)
-    conditions, integers = scope.setting.conditions([], scope.setting.parameters() - set(symbols))
-    inner.assume([c for c in conditions if symbols_of(c.holds) & set(symbols)], [x for x in integers if x in symbols])
-    return inner, symbols
-
-
-def finite_case(cases: Cases) -> tuple[Proposition, Expr]:
-    finite = [case for case in cases if not extended.is_infinite(case[1])] or cases
-    if len(finite) > 1:
-        raise Unsupported("the expression falls into several cases")
-    return finite[0]
+_INFINITE = "the expression may be infinite: rule that out under assume"
 
 
 def bound(scope: Scope, node: Node) -> Cases:
     body, *names = arguments(node, 1, 99)
-    inner, symbols = freed(scope, tuple(names))
-    found = inner.cases(body)
-    guard, expr = finite_case(found)
-    side = 1 if node.text == "sup" else -1
-    for x, name in zip(symbols, names, strict=True):
-        if not any(
-            x.name in tree.names()
-            for tree in (
-                body,
-                *scope.setting.specification.likelihood,
-                *scope.setting.specification.prior,
-                *scope.setting.specification.at.values(),
-            )
-        ):
-            raise name.error(f"{x} does not occur in the expression")
-    inner.domain = [p for p in inner.domain if not involves(p, Expectation)]
-    ranges = [*inner.premises, *inner.domain, *([] if involves(guard, Expectation) else [guard])]
+    inner, symbols = scope.freed(names)
+    found, side = inner.cases(body), 1 if node.text == "sup" else -1
+    _check_that_they_occur(names, body, scope)
+    finite, expr = finite_case(found)
+    if finite != TRUE and symbols_of(finite).isdisjoint(symbols) and not involves(finite, Expectation):
+        raise Unsupported(_INFINITE)
+    ranges = [p for p in (*inner.premises, *inner.domain, finite) if not involves(p, Expectation)]
+    about_priors = [p for p in inner.domain if involves(p, Expectation)]
+    inner.domain = [p for p in inner.domain if p not in about_priors]
     scope.absorb(inner, node, symbols)
-    if guard != TRUE and symbols_of(guard).isdisjoint(symbols) and not involves(guard, Expectation):
-        raise Unsupported("the expression may be infinite: rule that out under assume")
+    facts = Facts(scope.facts.without(*symbols).holding, inner.facts.integers)
     cases: Cases = [(TRUE, side * expr)]
-    facts = Facts([p for p in scope.facts.holding if symbols_of(p).isdisjoint(symbols)], inner.facts.integers)
     if expr.has(Expectation):
-        cases = class_supremum(side * expr, facts.given(*ranges), scope)
+        cases = class_supremum(side * expr, all_of(about_priors), facts.given(*ranges), scope)
     cases = _over_all(cases, symbols, ranges, facts, scope)
-    if (
-        len(found) > 1
-        and any(value == side * S.Infinity for _, value in found)
-        and not all(value is S.Infinity for _, value in cases)
-        and not expr.has(Expectation)
-    ):
-        raise Unsupported("the expression may be infinite: rule that out under assume")
+    if any(is_undefined(value) for _, value in cases):
+        raise Unsupported("the expression has no value where its bound would lie")
+    left_out = not expr.has(Expectation) and any(value == side * S.Infinity for _, value in found)
+    if left_out and not all(value is S.Infinity for _, value in cases):
+        raise Unsupported(_INFINITE)
     return [(guard, side * value) for guard, value in cases]
+
+
+def _check_that_they_occur(names: list[Node], body: Node, scope: Scope) -> None:
+    model = scope.setting.specification
+    for name in names:
+        if not any(name.text in tree.names() for tree in (body, *model.likelihood, *model.prior, *model.at.values())):
+            raise name.error(f"{name.text} does not occur in the expression")
 
 
 def _over_all(cases: Cases, symbols: list[Expr], ranges: list[Proposition], facts: Facts, scope: Scope) -> Cases:
     """The supremum over each symbol in turn, in the first order that works."""
-    failure = Unsupported("the bound could not be found")
+    if not symbols:
+        return cases
+    failure = Unsupported("the bound falls into cases that depend on a symbol that it ranges over")
+    if not symbols_of(*(guard for guard, _ in cases)).isdisjoint(symbols):
+        raise failure
     for x in symbols:
         rest = [y for y in symbols if y != x]
-        others = [p for p in ranges if x not in symbols_of(p)]
+        own, others = ([p for p in ranges if (x in symbols_of(p)) == about] for about in (True, False))
+        # Leaving x's range out must not widen that of another symbol, as it would for y in y < x < 1.
+        is_tied = not symbols_of(*own).isdisjoint(rest)
         try:
-            if any(symbols_of(guard) & set(symbols) for guard, _ in cases):
-                raise Unsupported("the bound falls into cases that depend on a symbol that it ranges over")
-            found = [
-                (all_of([guard, more]), top)
-                for guard, value in cases
-                for more, top in _over(value, x, ranges, facts.given(*others, guard), scope)
-            ]
+            found: Cases = []
+            for guard, value in cases:
+                known = facts.given(*others, guard)
+                tops = _over(value, x, own, known, scope) if value.has(x) or is_tied else [(TRUE, value)]
+                found += [(all_of([guard, more]), top) for more, top in tops]
             return _over_all(found, rest, others, facts, scope)
         except Unsupported as error:
             failure = error
-    if symbols:
-        raise failure
-    return cases
+    raise failure
 
 
 def _over(expr: Expr, x: Expr, ranges: list[Proposition], facts: Facts, scope: Scope) -> Cases:
-    if not expr.has(x):
-        return [(TRUE, expr)]
-    low, high = interval(x, ranges, Facts(facts.holding, facts.integers - {x}))
-    if x in facts.integers:
-        if not (high - low).is_Rational or high - low > _MOST_INTEGERS:
+    """The supremum over the values of x that `ranges` allow. Of x, the facts say only whether it is an integer."""
+    if any(count != x and count.has(x) for count in facts.integers):
+        raise Unsupported(f"{x} is part of a count, so it takes neither all real values nor just the integers")
+    is_integer, facts = x in facts.integers, facts.without(x)
+    if listed := next(filter(None, (_listed(p, x, facts) for p in ranges)), None):
+        if is_integer and not all(map(facts.is_integer, listed)):
+            raise Unsupported(f"{x} is an integer, and some of its listed values may not be")
+        return [(TRUE, call(sympy.Max, -S.Infinity, *_values_at(listed, expr, x, ranges, facts)))]
+    low, high = interval(x, ranges, facts)
+    if is_integer:
+        if not (low.is_Rational and high.is_Rational) or high - low > _MOST_INTEGERS:
             raise Unsupported(f"{x} is an integer, and has no short range to go through")
         whole = [S(k) for k in range(sympy.ceiling(low), sympy.floor(high) + 1)]
-        allowed = [k for k in whole if not facts.fails(all_of(replaced(p, {x: k}) for p in ranges))]
-        return [(TRUE, call(sympy.Max, *(with_rationals(replace(expr, {x: k})) for k in allowed)))]
+        return [(TRUE, call(sympy.Max, -S.Infinity, *_values_at(whole, expr, x, ranges, facts)))]
     if not facts.positive(high - low):
         raise Unsupported(f"the range of {x} may be empty")
     extremes = supremum(expr, x, low, high, facts, scope.record.relied)
-    scope.record.attained += [(x, e.place, e.value) for e in extremes if len(extremes) == 1]
+    if may_jump(expr, x, facts.given(*ranges)):
+        at_ends = _values_at([end for end in (low, high) if not end.is_infinite], expr, x, ranges, facts)
+        if at_ends:
+            return [(e.guard, facts.resolve(call(sympy.Max, e.value, *at_ends))) for e in extremes]
+    if len(extremes) == 1:
+        scope.record.attained.append((x, extremes[0].place, extremes[0].value))
     return [(e.guard, e.value) for e in extremes]
 
 
-def limit_of(scope: Scope, node: Node) -> Cases:
-    body, name, target = arguments(node, 3)
-    to = scope.expression(target)
-    inner, (x,) = freed(scope, (name,))
-    guard, expr = finite_case(inner.cases(body))
-    ranges = [*inner.premises, *inner.domain, guard]
-    scope.absorb(inner, node, [x])
-    facts = Facts([p for p in scope.facts.holding if x not in symbols_of(p)], scope.facts.integers - {x})
-    if x not in symbols_of(guard) and guard != TRUE:
-        raise Unsupported("the expression may be infinite: rule that out under assume")
-    values = set()
-    for side in [-1 if to is S.Infinity else 1] if extended.is_infinite(to) else [1, -1]:
-        near = facts.given(*([Relation(side * (x - to), POSITIVE)] if not extended.is_infinite(to) else []))
-        if near.fails(all_of(ranges)):
+def _listed(proposition: Proposition, x: Expr, facts: Facts) -> list[Expr] | None:
+    """The values, if the proposition says that x is one of them."""
+    equations = [p for p in disjuncts(proposition) if isinstance(p, Relation) and p.signs == ZERO]
+    roots = [root[0] for p in equations if (root := solved(S(p.difference), x, facts))]
+    return roots if len(roots) == len(disjuncts(proposition)) else None
+
+
+def _values_at(points: list[Expr], expr: Expr, x: Expr, ranges: list[Proposition], facts: Facts) -> list[Expr]:
+    """The values at those of the points that are allowed."""
+    values = []
+    for point in points:
+        allowed = replaced(all_of(ranges), {x: point})
+        if facts.fails(allowed):
             continue
-        nearby = [p for p in ranges if x in symbols_of(p)]
-        if not all(_holds_near(p, x, to, side, near) for p in nearby):
-            raise Unsupported(f"it could not be shown that {x} can come close to {text(to)}")
-        values.add(limit(expr, x, to, side, near.given(*nearby), scope.record.relied))
-    if not values:
-        raise Undefined(str(target.error(f"{x} cannot come close to this")))
-    if len(values) > 1:
-        raise Unsupported("the limits from the two sides may differ")
-    scope.record.relied.append("limits by leading terms")
-    return [(TRUE, tidy(values.pop(), facts))]
-
-
-def _holds_near(proposition: Proposition, x: Expr, to: Expr, side: int, facts: Facts) -> bool:
-    def signs(expr: Expr) -> int:
-        with suppress(Unsupported):
-            if (end := facts.sign(limit(S(expr), x, to, side, facts, []))) in (POSITIVE, NEGATIVE):
-                return end
-        return facts.sign(expr)
-
-    return settled(proposition, signs) == TRUE
+        if not follows(allowed, facts):
+            raise Unsupported(f"the values that {x} can take depend on other symbols")
+        values.append(with_rationals(replace(expr, {x: point})))
+    return values

@@ -1,97 +1,84 @@
 """The supremum of an expression over a class of priors."""
 
-import sympy
-from sympy import Add, Expr, S
+from collections.abc import Iterator
+from contextlib import suppress
 
-from symbayes.algebra.calculus import slope
+import sympy
+from sympy import Add, Expr
+
+from symbayes.algebra.continuity import continuity, is_undefined
+from symbayes.algebra.derivatives import slope
 from symbayes.algebra.facts import Facts
-from symbayes.algebra.limits import limit
+from symbayes.algebra.limits import end_value
 from symbayes.algebra.rational import Field, factored
 from symbayes.claims import extended
+from symbayes.claims.class_means import impossible_in_class
 from symbayes.claims.classes import Block, UnknownPrior, unknown_priors
 from symbayes.claims.extended import Cases, is_infinite
 from symbayes.claims.scope import Scope
 from symbayes.errors import Unsupported
 from symbayes.symbolic.functions import Expectation
 from symbayes.symbolic.logic import (
-    POSITIVE,
+    FALSE,
+    NONZERO,
     TRUE,
     ZERO,
+    Proposition,
     Relation,
+    all_of,
+    compare,
+    implies,
+    involves,
+    rewritten,
 )
 from symbayes.symbolic.values import replace
 
 
-def class_supremum(expr: Expr, facts: Facts, scope: Scope) -> Cases:
-    """The supremum over every class of priors in `expr`."""
-    prior, *others = unknown_priors([expr], facts, scope)
+def class_supremum(expr: Expr, defined: Proposition, facts: Facts, scope: Scope) -> Cases:
+    """The supremum over the priors of the class in `expr` under which it is `defined`."""
+    prior, *others = unknown_priors(expr, facts, scope)
     if others or any(block.holding for block in prior.blocks):
         raise Unsupported("a bound can range over one class of priors, without assumptions on its parameter")
+    if not _holds_for_nearly_all(defined, prior):
+        raise Unsupported("the expression is defined for only some priors of the class")
     scope.record.relied.append("that a ratio of prior means has its bounds at the extreme points of the class")
-    if _is_quasilinear(expr, prior):
-        pointwise = (replace(expr, dict(zip(prior.nodes, block.bodies, strict=True))) for block in prior.blocks)
-        tops = (prior.extremes(form, block, prior.facts) for form, block in zip(pointwise, prior.blocks, strict=True))
-        return extended.combined(extended.extreme(largest=True), list(tops), prior.facts)[0]
-    masses = [sympy.Dummy("mass", positive=True) for _ in prior.blocks]
-    totals, shapes = dict.fromkeys(prior.nodes, S.Zero), []
-    for mass, block in zip(masses, prior.blocks, strict=True):
-        own = {shape for body in block.bodies for shape in prior.terms(body) if shape != 1}
-        if len(own) > 1:
-            raise Unsupported(
-                "the numerator and the denominator both depend on the class, so a mixture may do better than any "
-                "one of its members"
-            )
-        mean = sympy.Dummy("mean", real=True)
-        shapes += [(mean, shape, block) for shape in own]
-        for node, body in zip(prior.nodes, block.bodies, strict=True):
-            totals[node] += (
-                mass / Add(*masses) * Add(*(c * (1 if shape == 1 else mean) for shape, c in prior.terms(body).items()))
-            )
-    return _over_block_means(_cancelled(replace(expr, totals)), masses, shapes, prior)
+    if not _is_quasilinear(expr, prior):
+        return [(TRUE, _over_block_means(expr, prior))]
+    tops = [
+        prior.supremum(replace(expr, dict(zip(prior.nodes, block.bodies, strict=True))), block, exact=True)
+        for block in prior.blocks
+    ]
+    return extended.combined(extended.extreme(largest=True), tops, prior.facts)[0]
 
 
-def _cancelled(expr: Expr) -> Expr:
-    return factored(expr) if not isinstance(expr, sympy.log) else sympy.log(factored(expr.args[0]))
+def class_bounds(cases: Cases, side: int, facts: Facts, scope: Scope) -> Iterator[Proposition]:
+    """That a quantity is at most its supremum over the class (side 1) or at least its infimum, if that is found."""
+    for guard, value in (case for case in cases if case[1].has(Expectation)):
+        with suppress(Unsupported):
+            for where, top in class_supremum(side * value, TRUE, facts, scope):
+                if not is_infinite(top) and not is_undefined(top):
+                    yield implies(all_of([guard, where]), compare(side * value, "<=", top))
 
 
-def _over_block_means(
-    expr: Expr, masses: list[Expr], shapes: list[tuple[Expr, Expr, Block]], prior: UnknownPrior
-) -> Cases:
-    """Means in different blocks are free of each other, so each goes to the end of its range that is best."""
-    if expr.has(*masses):
-        raise Unsupported("the bound depends on how the prior divides its mass between the hypotheses")
-    signed = prior.facts.given(
-        *(Relation(mean, POSITIVE) for mean, shape, _ in shapes if prior.facts.given(*prior.range).nonnegative(shape))
-    )
-    ends: dict[Expr, Expr] = {}
-    for mean, shape, block in (item for item in shapes if expr.has(item[0])):
-        change = slope(expr, mean, signed)
-        side = 1 if signed.nonnegative(change) else -1 if signed.nonnegative(-change) else 0
-        tops = prior.extremes(side * shape, block, prior.facts) if side else []
-        if len(tops) != 1:
-            raise Unsupported("the bound over the class falls into cases: give the data values")
-        ends[mean] = side * tops[0][1]
-    for mean, end in sorted(ends.items(), key=lambda item: item[1] == 0 or is_infinite(item[1])):
-        expr = (
-            replace(expr, {mean: end})
-            if end != 0 and not is_infinite(end)
-            else limit(expr, mean, end, 1 if end == 0 else -1, signed, [])
-        )
-    return [(TRUE, expr)]
+def _holds_for_nearly_all(proposition: Proposition, prior: UnknownPrior) -> bool:
+    """Priors that make a mean vanish can be approached by others, so leaving them out changes no bound."""
+
+    def closure(relation: Relation) -> Proposition:
+        if not involves(relation, Expectation):
+            return relation
+        return TRUE if relation.signs == NONZERO else Relation(relation.left, relation.signs | ZERO, relation.right)
+
+    failure = prior.facts.settle(rewritten(proposition, closure)).negated()
+    return failure == FALSE or impossible_in_class(failure, prior.facts, prior.scope) is not None
 
 
 def _is_quasilinear(expr: Expr, prior: UnknownPrior) -> bool:
     """Whether `expr` is a monotone function of a ratio of two linear functions of the prior."""
-    holders = [arg for arg in expr.args if arg.has(Expectation)]
     if isinstance(expr, Expectation):
         return True
-    monotone = (
-        expr.is_Add
-        or expr.is_Mul
-        or isinstance(expr, sympy.log | sympy.exp)
-        or (expr.is_Pow and prior.facts.positive(expr.base))
-    )
-    if len(holders) == 1 and monotone:
+    holders = [arg for arg in expr.args if arg.has(Expectation)]
+    is_monotone = isinstance(expr, Add | sympy.Mul | sympy.log | sympy.exp)
+    if len(holders) == 1 and (is_monotone or (expr.is_Pow and prior.facts.positive(expr.base))):
         return _is_quasilinear(holders[0], prior)
     field = Field.around([expr])
     if any(leaf.has(Expectation) and not isinstance(leaf, Expectation) for leaf in field.variables):
@@ -99,4 +86,45 @@ def _is_quasilinear(expr: Expr, prior: UnknownPrior) -> bool:
     places = [i for i, leaf in enumerate(field.variables) if isinstance(leaf, Expectation)]
     top, bottom = field.fraction(expr)
     linear = all(sum(exponents[i] for i in places) <= 1 for side in (top, bottom) for exponents in side.monoms())
-    return linear and prior.facts.sign(field.expression(bottom)) & ZERO == 0
+    return linear and not prior.facts.sign(field.expression(bottom)) & ZERO
+
+
+def _over_block_means(expr: Expr, prior: UnknownPrior) -> Expr:
+    """Means in different blocks are free of each other, so each goes to the end of its range that is best."""
+    expr, means = _in_block_means(expr, prior)
+    inside = prior.facts.given(*prior.range)
+    facts = prior.facts.given(*(compare(mean, ">") for mean, (shape, _) in means.items() if inside.nonnegative(shape)))
+    ends = []
+    for mean, (shape, block) in means.items():
+        change = slope(expr, mean, facts)
+        side = next((side for side in (1, -1) if facts.nonnegative(side * change)), 0)
+        if not side or not facts.holds(continuity(expr, mean)):
+            raise Unsupported("the expression is not known to rise or to fall with each of the prior's means")
+        (_, top), *others = prior.supremum(side * shape, block, exact=True)
+        if others:
+            raise Unsupported("the bound over the class falls into cases: give the data values")
+        ends.append((mean, side * top, -side))
+    for mean, end, side in sorted(ends, key=lambda item: item[1] == 0 or is_infinite(item[1])):
+        expr = end_value(expr, mean, end, side, facts, prior.scope.record.relied)
+    return expr
+
+
+def _in_block_means(expr: Expr, prior: UnknownPrior) -> tuple[Expr, dict[Expr, tuple[Expr, Block]]]:
+    """The expression in at most one mean for each block, and the shape and block of each mean."""
+    masses = [sympy.Dummy("mass", positive=True) for _ in prior.blocks]
+    means: dict[Expr, tuple[Expr, Block]] = {}
+    rows = []
+    for block in prior.blocks:
+        own = {shape: sympy.Dummy("mean", real=True) for shape in prior.shapes(block)}
+        if len(own) > 1:
+            raise Unsupported(
+                "the numerator and the denominator both depend on the class, so a mixture may do better than any "
+                "one of its members"
+            )
+        means |= {mean: (shape, block) for shape, mean in own.items()}
+        rows.append([prior.mean(body, own) for body in block.bodies])
+    expr = replace(expr, prior.totals([mass / Add(*masses) for mass in masses], rows))
+    expr = sympy.log(factored(expr.args[0])) if isinstance(expr, sympy.log) else factored(expr)
+    if expr.has(*masses):
+        raise Unsupported("the bound depends on how the prior divides its mass between the hypotheses")
+    return expr, {mean: origin for mean, origin in means.items() if expr.has(mean)}

@@ -21,8 +21,8 @@ from symbayes.evidence.nesting import nested_pairs
 from symbayes.limits import DEFAULT_SECONDS, time_limit
 from symbayes.model.specification import Setting, Specification
 from symbayes.numeric.digits import constant_signs, digits
-from symbayes.symbolic.functions import call, symbol
-from symbayes.symbolic.logic import POSITIVE, ZERO, Proposition, all_of, any_of, compare, implies
+from symbayes.symbolic.functions import Enclosure, call, symbol
+from symbayes.symbolic.logic import POSITIVE, Proposition, all_of, any_of, compare, implies
 
 _DIGITS = 10
 
@@ -67,11 +67,8 @@ def coherence(specification: Specification, seconds: float = DEFAULT_SECONDS) ->
 
 
 def _for_all_priors(pair: Pair, blocks: Blocks, facts: Facts) -> None:
-    for name, why in (
-        ("D", "the two are the same set"),
-        ("A", f"{pair.inner} is empty"),
-        ("C", f"{pair.outer} has no complement"),
-    ):
+    trivial = {"D": "the two are the same set", "A": f"{pair.inner} is empty", "C": f"{pair.outer} has no complement"}
+    for name, why in trivial.items():
         if blocks.is_empty(name):
             pair.priors, pair.reason = "none", why
             return
@@ -105,9 +102,8 @@ def _three_blocks(always: bool) -> Proof | None:
     facts = Facts([*(compare(p, ">") for p in (pa, pd, pc)), *(compare(f, ">=") for f in (fa, fd, fc))])
     inner, outer = fa * (pd + pc) * fc * (pa + pd), (pa * fa + pd * fd) * (pd * fd + pc * fc)
     if always:
-        premise = all_of(
-            [compare(fd, "<=", fa), compare(fd, "<=", fc), compare(fa + fc, ">", 2 * fd), compare(fa * fc, ">")]
-        )
+        least = all_of([compare(fd, "<=", fa), compare(fd, "<=", fc), compare(fa + fc, ">", 2 * fd)])
+        premise = all_of([least, compare(fa * fc, ">")])
         return proof_of(implies(premise, compare(inner, ">", outer)), facts)
     premise = any_of([compare(fa, "="), compare(fc, "="), all_of([compare(fd, ">=", fa), compare(fd, ">=", fc)])])
     return proof_of(implies(premise, compare(inner, "<=", outer)), facts)
@@ -120,11 +116,19 @@ def _at_the_stated_prior(pair: Pair, blocks: Blocks) -> None:
             if not (is_constant(inner) and is_constant(outer)):
                 continue
             if measure == "BF":
-                signs = constant_signs(inner - outer) if inner != outer else ZERO
-                if signs & POSITIVE and signs != POSITIVE and not follows(compare(inner, "<=", outer), Facts()):
-                    continue
-                pair.violated = signs == POSITIVE
+                pair.violated = _exceeds(inner, outer)
             pair.scores[measure] = _shown(inner), _shown(outer)
+
+
+def _exceeds(inner: Expr, outer: Expr) -> bool:
+    if inner == outer:
+        if not inner.has(Enclosure):  # equal enclosures may hold different numbers
+            return False
+    elif constant_signs(inner - outer) == POSITIVE:
+        return True
+    elif follows(compare(inner, "<=", outer), Facts()):
+        return False
+    raise Unsupported("the two Bayes factors could not be told apart")
 
 
 def _shown(value: Expr) -> str:

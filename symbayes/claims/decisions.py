@@ -8,8 +8,9 @@ from sympy import Expr
 
 from symbayes.algebra.products import shortest
 from symbayes.algebra.prover import follows
-from symbayes.claims.bounds import finite_case
 from symbayes.claims.decide import decide
+from symbayes.claims.extended import finite_case
+from symbayes.claims.scope import Scope
 from symbayes.claims.statement import model_scope
 from symbayes.claims.verdict import Verdict
 from symbayes.decision.losses import loss_table
@@ -19,7 +20,7 @@ from symbayes.limits import DEFAULT_SECONDS, time_limit
 from symbayes.model.inputs import trees
 from symbayes.model.specification import Setting, Specification
 from symbayes.symbolic.export import for_sympy
-from symbayes.symbolic.logic import all_of, compare
+from symbayes.symbolic.logic import NEGATIVE, POSITIVE, all_of, compare
 from symbayes.syntax import Node, parse_one
 from symbayes.syntax.writer import written
 
@@ -101,46 +102,33 @@ def decision(specification: Specification, seconds: float = DEFAULT_SECONDS) -> 
     if not specification.losses:
         raise InputError("a decision needs actions under [loss]")
     with time_limit(seconds):
-        setting = Setting(specification)
-        scope = model_scope(setting)
-
-        def value(formula: str) -> Expr:
-            return finite_case(scope.cases(setting.reader.expanded(parse_one(formula))))[1]
-
-        losses = {action: value(f"expected_loss({action})") for action in specification.losses}
-        best = [
-            a
-            for a in losses
-            if follows(all_of(compare(losses[a], "<=", other) for other in losses.values()), scope.facts)
-        ]
-        tables = {
-            action: {written(h.node): loss for h, loss in loss_table(setting, Node("name", text=action))}
-            for action in losses
-        }
-        turns = []
-        for (a, one), (b, other) in combinations(tables.items(), 2):
-            if (
-                len(one) != 2
-                or one.keys() != other.keys()
-                or any(x.free_symbols & setting.parameters() for x in (*one.values(), *other.values()))
-            ):
-                continue
-            (h, k), (gain, cost) = one, (other[label] - one[label] for label in one)
-            with suppress(Undefined):
-                if gain != 0 and not scope.facts.nonnegative(scope.put(gain * cost)):
-                    odds = shortest(-cost / gain)
-                    favoured = (
-                        a
-                        if scope.facts.positive(scope.put(gain))
-                        else b
-                        if scope.facts.positive(scope.put(-gain))
-                        else None
-                    )
-                    formulas = (
-                        odds,
-                        shortest(odds / (1 + odds)),
-                        shortest(odds / value(f"prior_odds({h}, {k})")),
-                        value(f"posterior_odds({h}, {k})"),
-                    )
-                    turns.append(Turn((a, b), (h, k), favoured, *(for_sympy(formula, {}) for formula in formulas)))
+        scope = model_scope(Setting(specification))
+        losses = {action: _value(f"expected_loss({action})", scope) for action in specification.losses}
+        is_least = {a: all_of(compare(losses[a], "<=", other) for other in losses.values()) for a in losses}
+        best = [action for action in losses if follows(is_least[action], scope.facts)]
+        turns = [turn for actions in combinations(losses, 2) if (turn := _turn(actions, scope))]
         return Decision({action: for_sympy(loss, {}) for action, loss in losses.items()}, best, turns)
+
+
+def _turn(actions: tuple[str, str], scope: Scope) -> Turn | None:
+    """None unless both losses are constant on the same two hypotheses, and each action may be better under one."""
+    tables = (loss_table(scope.setting, Node("name", text=action)) for action in actions)
+    first, second = ({written(h.node): loss for h, loss in table} for table in tables)
+    varies = any(loss.free_symbols & scope.setting.parameters() for loss in (*first.values(), *second.values()))
+    if len(first) != 2 or first.keys() != second.keys() or varies:
+        return None
+    h, k = first
+    gain, cost = second[h] - first[h], second[k] - first[k]
+    if gain == 0 or scope.facts.nonnegative(scope.put(gain * cost)):
+        return None
+    favoured = {POSITIVE: actions[0], NEGATIVE: actions[1]}.get(scope.facts.sign(scope.put(gain)))
+    odds = shortest(-cost / gain)
+    with suppress(Undefined):
+        prior, posterior = (_value(f"{kind}_odds({h}, {k})", scope) for kind in ("prior", "posterior"))
+        formulas = odds, shortest(odds / (1 + odds)), shortest(odds / prior), posterior
+        return Turn(actions, (h, k), favoured, *(for_sympy(formula, {}) for formula in formulas))
+    return None
+
+
+def _value(formula: str, scope: Scope) -> Expr:
+    return finite_case(scope.cases(scope.reader.expanded(parse_one(formula))))[1]

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from itertools import product
+from types import FunctionType
 
 import sympy
 from sympy import Expr, S, oo
@@ -11,11 +12,12 @@ from symbayes.algebra.facts import Facts
 from symbayes.errors import Unsupported
 from symbayes.model.vocabulary import FUNCTIONS
 from symbayes.symbolic.functions import call
-from symbayes.symbolic.logic import FALSE, TRUE, ZERO, Proposition, Relation, all_of, any_of, compare, sign_of
+from symbayes.symbolic.logic import FALSE, TRUE, Proposition, Relation, all_of, any_of, compare, sign_of
 from symbayes.symbolic.values import power
 
 Cases = list[tuple[Proposition, Expr]]  # guards that exclude each other, each with a finite value or an infinity
-Outcomes = Iterator[tuple[Proposition, Callable[[], Expr] | Expr | None]]  # None: undefined
+# None is undefined. A value that could not even be built outside its guard comes as a function.
+Outcomes = Iterator[tuple[Proposition, Callable[[], Expr] | Expr | None]]
 _MOST_CASES = 400
 _AT_INFINITY = {
     "exp": (S.Zero, oo),
@@ -33,6 +35,14 @@ def is_infinite(value: Expr) -> bool:
     return value is oo or value is S.NegativeInfinity
 
 
+def finite_case(cases: Cases) -> tuple[Proposition, Expr]:
+    """The one case with a finite value, or the only case."""
+    finite = [case for case in cases if not is_infinite(case[1])] or cases
+    if len(finite) > 1:
+        raise Unsupported("the expression falls into several cases")
+    return finite[0]
+
+
 def combined(operation: Callable[..., Outcomes], operands: Iterable[Cases], facts: Facts) -> tuple[Cases, Proposition]:
     """The result's cases, and where it is undefined."""
     guards: dict[Expr | None, list[Proposition]] = defaultdict(list)
@@ -43,9 +53,7 @@ def combined(operation: Callable[..., Outcomes], operands: Iterable[Cases], fact
         known = facts.given(before)
         for guard, value in operation(*(value for _, value in choice)):
             if (guard := known.settle(guard)) != FALSE:
-                guards[value() if callable(value) and not isinstance(value, Expr) else value].append(
-                    all_of([before, guard])
-                )
+                guards[value() if isinstance(value, FunctionType) else value].append(all_of([before, guard]))
         if len(guards) > _MOST_CASES:
             raise Unsupported("it falls into too many cases")
     undefined = any_of([*guards.pop(None, ()), *guards.pop(S.NaN, ()), *guards.pop(S.ComplexInfinity, ())])
@@ -61,7 +69,7 @@ def _by_sign(
 
 def add(*terms: Expr) -> Outcomes:
     infinite = set(filter(is_infinite, terms))
-    yield TRUE, None if len(infinite) > 1 else infinite.pop() if infinite else sympy.Add(*terms)
+    yield TRUE, None if len(infinite) > 1 else sympy.Add(*(infinite or terms))
 
 
 def negate(x: Expr) -> Outcomes:
@@ -133,7 +141,7 @@ def related(left: Cases, signs: int, right: Cases) -> Proposition:
     def holds(a: Expr, b: Expr) -> Proposition:
         if not is_infinite(a) and not is_infinite(b):
             return Relation(a, signs, b)
-        heights = [sign_of(x) if is_infinite(x) else ZERO for x in (a, b)]
-        return TRUE if signs & sign_of(heights[0] - heights[1]) else FALSE
+        gap = a if is_infinite(a) else -b
+        return TRUE if signs & sign_of(0 if a == b else gap) else FALSE
 
     return any_of(all_of([first, second, holds(a, b)]) for first, a in left for second, b in right)

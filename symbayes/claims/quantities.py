@@ -9,8 +9,9 @@ from sympy.core.function import AppliedUndef
 
 from symbayes.algebra.products import reduced
 from symbayes.claims import extended
-from symbayes.claims.bounds import bound, limit_of
+from symbayes.claims.bounds import bound
 from symbayes.claims.extended import Cases
+from symbayes.claims.limits import limit_of
 from symbayes.claims.scope import Scope
 from symbayes.decision import losses
 from symbayes.errors import Undefined, Unsupported
@@ -43,9 +44,8 @@ def _pair(scope: Scope, node: Node) -> tuple[Hypothesis, Hypothesis]:
 
 
 def _ratio(scope: Scope, node: Node, analysis: Analysis, top: Expr, bottom: Expr) -> Cases:
-    return scope.apply(
-        extended.divide, node, *scope.results(analysis, node, *reduced(top, bottom, analysis.work.facts))
-    )
+    top, bottom = reduced(top, bottom, analysis.work.facts)
+    return scope.apply(extended.divide, node, *scope.results(analysis, node, top, bottom))
 
 
 def _predictive(scope: Scope, node: Node) -> Cases:
@@ -73,13 +73,8 @@ def _odds(scope: Scope, node: Node) -> Cases:
     analysis = scope.analysis(pair)
     for hypothesis in pair:
         if equations(hypothesis.region)[0] and analysis.mass(hypothesis) == 0:
-            raise Undefined(
-                str(
-                    hypothesis.node.error(
-                        "a point needs prior mass to have odds. Give it some with Mixture({point: mass, ...})."
-                    )
-                )
-            )
+            advice = "a point needs prior mass to have odds. Give it some with Mixture({point: mass, ...})."
+            raise Undefined(str(hypothesis.node.error(advice)))
     measure = analysis.mass if node.text == "prior_odds" else analysis.weighted
     odds = _ratio(scope, node, analysis, *map(measure, pair))
     return _monotone(scope, node.text, analysis, pair[0], odds) if len(node.children) == 1 else odds
@@ -87,23 +82,24 @@ def _odds(scope: Scope, node: Node) -> Cases:
 
 def _monotone(scope: Scope, measure: str, analysis: Analysis, hypothesis: Hypothesis, cases: Cases) -> Cases:
     """Note that a measure grows with the set, where its formula holds special functions that would hide this."""
-    earlier = scope.memory.setdefault(measure, [])
-    hidden = any(
-        value.free_symbols
-        and not value.is_rational_function()
-        and not value.has(Expectation)
-        and (value.has(Binder) or not value.has(AppliedUndef))
-        for _, value in cases
-    )
-    if hypothesis.is_plain and hidden:
-        for other, other_cases in earlier:
-            for (inner, small), (outer, large) in permutations([(hypothesis, cases), (other, other_cases)]):
-                with suppress(Unsupported):
-                    if inside(analysis, inner.region, outer.region):
-                        scope.lemmas.append(extended.related(large, NONNEGATIVE, small))
-                        scope.record.relied.append("that a probability or a supremum grows with the set")
-        earlier.append((hypothesis, cases))
+    if not hypothesis.is_plain or not any(_hides_its_order(value) for _, value in cases):
+        return cases
+    # A supremum over other parameters is another measure.
+    earlier = scope.measured.setdefault((measure, frozenset(analysis.parameters)), [])
+    for other in earlier:
+        for (inner, small), (outer, large) in permutations([(hypothesis, cases), other]):
+            with suppress(Unsupported):
+                if inside(analysis, inner.region, outer.region):
+                    scope.lemmas.append(extended.related(large, NONNEGATIVE, small))
+                    scope.record.relied.append("that a probability or a supremum grows with the set")
+    earlier.append((hypothesis, cases))
     return cases
+
+
+def _hides_its_order(value: Expr) -> bool:
+    if not value.free_symbols or value.is_rational_function() or value.has(Expectation):
+        return False
+    return value.has(Binder) or not value.has(AppliedUndef)
 
 
 def _posterior_mean(scope: Scope, node: Node) -> Cases:
@@ -117,26 +113,27 @@ def _largest(scope: Scope, node: Node, hypothesis: Hypothesis, among: list[Hypot
     analysis = scope.analysis(among)
     cases, dimension = maximised(analysis, hypothesis, scope.record.relied)
     scope.results(analysis, node)
-    return _monotone(
-        scope, "sup", analysis, hypothesis, [(guard, with_rationals(value)) for guard, value in cases]
-    ), dimension
+    cases = [(guard, with_rationals(value)) for guard, value in cases]
+    return _monotone(scope, "sup", analysis, hypothesis, cases), dimension
 
 
 def _likelihood_ratio(scope: Scope, node: Node) -> Cases:
     named = [scope.setting.hypothesis(child) for child in arguments(node, 1, 2)]
-    return scope.apply(extended.divide, node, *(_largest(scope, node, h, named)[0] for h in [*named, EVERYTHING][:2]))
+    (top, _), (bottom, _) = (_largest(scope, node, hypothesis, named) for hypothesis in [*named, EVERYTHING][:2])
+    return scope.apply(extended.divide, node, top, bottom)
 
 
 def _criterion(scope: Scope, node: Node) -> Cases:
     first, *size = arguments(node, 1 if node.text == "AIC" else 2)
     hypothesis = scope.setting.hypothesis(first)
     largest, dimension = _largest(scope, node, hypothesis, [hypothesis])
-    deviance = scope.apply(
-        extended.multiply, node, [(TRUE, S(-2))], scope.apply(extended.function("log"), node, largest)
-    )
-    each: Cases = scope.apply(extended.function("log"), node, scope.cases(size[0])) if size else [(TRUE, S(2))]
+    log = extended.function("log")
+    deviance = scope.apply(extended.multiply, node, [(TRUE, S(-2))], scope.apply(log, node, largest))
+    each: Cases = scope.apply(log, node, scope.cases(size[0])) if size else [(TRUE, S(2))]
+    if node.text == "CAIC":
+        each = scope.apply(extended.add, node, each, [(TRUE, S.One)])
     penalty = scope.apply(extended.multiply, node, [(TRUE, S(dimension))], each)
-    return scope.apply(extended.add, node, deviance, penalty, [(TRUE, S(dimension * (node.text == "CAIC")))])
+    return scope.apply(extended.add, node, deviance, penalty)
 
 
 def _p_value(scope: Scope, node: Node) -> Cases:

@@ -2,25 +2,27 @@
 
 from itertools import product
 
-import sympy
 from flint import arb, ctx
-from sympy import Expr
+from sympy import Expr, S
 
-from symbayes.claims import extended
-from symbayes.claims.extended import Cases
+from symbayes.algebra.continuity import may_jump
+from symbayes.algebra.facts import Facts, in_between
+from symbayes.algebra.prover import follows
+from symbayes.claims.extended import Cases, related
 from symbayes.claims.scope import Scope
 from symbayes.errors import Unsupported
 from symbayes.model.values import Printed
 from symbayes.numeric.balls import Balls
 from symbayes.numeric.digits import constant_signs
 from symbayes.numeric.search import avoids
-from symbayes.symbolic.functions import indicator
 from symbayes.symbolic.logic import (
     FALSE,
     NONNEGATIVE,
     NONPOSITIVE,
+    NONZERO,
     TRUE,
     Proposition,
+    Relation,
     all_of,
     symbols_of,
     within,
@@ -28,28 +30,21 @@ from symbayes.symbolic.logic import (
 from symbayes.symbolic.rationals import as_fmpq
 from symbayes.symbolic.values import replace, replaced
 
+_MOST_INPUTS = 6  # that are moved to the ends of their ranges
+
 
 def rounds_to(cases: Cases, number: Printed, rounded: dict[Expr, Printed], scope: Scope) -> Proposition:
     inputs = {x: digits for x, digits in rounded.items() if any(value.has(x) for _, value in cases)}
     if not inputs:
-        return all_of(
-            [
-                extended.related(cases, NONNEGATIVE, [(TRUE, number.low)]),
-                extended.related(cases, NONPOSITIVE, [(TRUE, number.high)]),
-            ]
-        )
-    expr = cases[0][1]
-    if (
-        len(cases) > 1
-        or expr.free_symbols - inputs.keys()
-        or scope.facts.integers & inputs.keys()
-        or expr.has(indicator, sympy.floor)
-    ):
+        above = related(cases, NONNEGATIVE, [(TRUE, number.low)])
+        return all_of([above, related(cases, NONPOSITIVE, [(TRUE, number.high)])])
+    (_, expr), *others = cases
+    jumps = any(x in scope.facts.integers or may_jump(expr, x, scope.facts) for x in inputs)
+    if others or jumps or expr.free_symbols - inputs.keys():
         raise Unsupported(
             "with ≈ among the values, the expression must be continuous in them, and all else must have a value"
         )
-    reached = _reached(expr, number, inputs, scope)
-    if reached:
+    if _reached(expr, number, inputs, scope):
         return TRUE
     box = {x: (as_fmpq(digits.low), as_fmpq(digits.high)) for x, digits in inputs.items()}
     with ctx.workprec(70):
@@ -60,23 +55,32 @@ def rounds_to(cases: Cases, number: Printed, rounded: dict[Expr, Printed], scope
 
 
 def _reached(expr: Expr, number: Printed, inputs: dict[Expr, Printed], scope: Scope) -> bool:
-    """A continuous function that is at most the top of the target somewhere, and at least its bottom somewhere, meets it."""
-    conditions = all_of(p for p in [*scope.premises, *scope.domain] if symbols_of(p) and symbols_of(p) <= inputs.keys())
-    sides = [(d.low, d.high) for d in inputs.values()]
-    not_above = not_below = False
-    for corner in [
-        tuple(d.value for d in inputs.values()),
-        *product(*sides[:6], *((d.value,) for d in list(inputs.values())[6:])),
-    ]:
-        point = dict(zip(inputs, corner, strict=True))
-        if not scope.facts.holds(replaced(conditions, point)):
+    """Whether the value is on target at a corner of the box, or passes through it between two corners."""
+    conditions = [p for p in (*scope.premises, *scope.domain) if symbols_of(p) and symbols_of(p) <= inputs.keys()]
+    centre, seen = {x: digits.value for x, digits in inputs.items()}, set()
+    ends = {x: (digits.low, digits.high) for x, digits in list(inputs.items())[:_MOST_INPUTS]}
+    corners = (centre | dict(zip(ends, corner, strict=True)) for corner in product(*ends.values()))
+    for point in (centre, *corners):
+        if not scope.facts.holds(replaced(all_of(conditions), point)):
             continue
         value = replace(expr, point)
-        here = (
-            within(constant_signs(value - number.high), NONPOSITIVE),
-            within(constant_signs(value - number.low), NONNEGATIVE),
-        )
-        not_above, not_below = not_above or here[0], not_below or here[1]
-        if all(here) or (not_above and not_below and not scope.domain):
+        not_above = within(constant_signs(value - number.high), NONPOSITIVE)
+        not_below = within(constant_signs(value - number.low), NONNEGATIVE)
+        seen.add((not_above, not_below))
+        if not_above and not_below:
+            return True
+        if {(True, False), (False, True)} <= seen and _is_convex(conditions, inputs):
             return True
     return False
+
+
+def _is_convex(conditions: list[Proposition], inputs: dict[Expr, Printed]) -> bool:
+    """Whether the conditions hold all along a line between any two points of the box that meet them."""
+    box = Facts(p for x, digits in inputs.items() for p in in_between(x, digits.low, digits.high, NONNEGATIVE))
+    return all(_is_half_space(p) or follows(p, box) for p in conditions)
+
+
+def _is_half_space(proposition: Proposition) -> bool:
+    if not isinstance(proposition, Relation) or proposition.signs == NONZERO:
+        return False
+    return all(term.is_Atom for term in S(proposition.difference).as_coefficients_dict())

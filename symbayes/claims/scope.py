@@ -1,18 +1,20 @@
-"""The scope in which a claim's expressions get their values: what is given, what is assumed, and where they are defined."""
+"""The scope in which a claim's expressions get their values: what is given and assumed, and where they are defined."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
-from typing import Any
+from itertools import count
 
 import sympy
 from sympy import Expr, S
 
+from symbayes.algebra.continuity import is_undefined
 from symbayes.algebra.facts import Facts
 from symbayes.claims import extended
 from symbayes.claims.extended import Cases, Outcomes
 from symbayes.errors import Undefined, Unsupported
 from symbayes.evidence.analysis import Analysis
+from symbayes.evidence.nesting import atoms, possible_values
 from symbayes.integrate.integral import integral
 from symbayes.integrate.work import Step, Work
 from symbayes.model import vocabulary
@@ -21,9 +23,9 @@ from symbayes.model.laws import Condition, cdf
 from symbayes.model.reader import CONSTANTS, arguments
 from symbayes.model.specification import Setting, enforce
 from symbayes.numeric.exact import with_rationals
-from symbayes.symbolic.functions import Integral
-from symbayes.symbolic.logic import FALSE, TRUE, Proposition, conjuncts, mapped, symbols_of
-from symbayes.symbolic.values import Value, Values, substitute
+from symbayes.symbolic.functions import Integral, symbol
+from symbayes.symbolic.logic import FALSE, TRUE, Proposition, all_of, conjuncts, mapped, symbols_of
+from symbayes.symbolic.values import Value, Values, replaced, substitute
 from symbayes.syntax import Node
 
 
@@ -36,13 +38,23 @@ class Record:
     quantities: dict[Node, Cases] = field(default_factory=dict)
     attained: list[tuple[Expr, Expr | None, Expr]] = field(default_factory=list)  # symbol, place, bound
     names: dict[Node, Node] = field(default_factory=dict)  # what definitions expand to, and their names
-    fresh: int = 0  # how many pairs of bound symbols have been named
+
+    def add_steps(self, work: Work) -> None:
+        self.steps += [entry for entry in work.log if isinstance(entry, Step)]
 
     def as_typed(self, node: Node) -> Node:
         """A part of the claim with the names of hypotheses and definitions back in it."""
         if node.children and node in self.names:
             return self.names[node]
         return replace(node, children=tuple(map(self.as_typed, node.children)))
+
+
+def fresh_symbol(name: str, taken: set[str]) -> Expr:
+    """A symbol with this name, numbered if need be. The name is then taken."""
+    if name in taken:
+        name = next(f"{name}_{i}" for i in count(2) if f"{name}_{i}" not in taken)
+    taken.add(name)
+    return symbol(name)
 
 
 class Scope:
@@ -58,28 +70,57 @@ class Scope:
         quantity: "Callable[[Scope, Node], Cases]",
         record: Record,
         known: Facts | None = None,
+        is_outermost: bool = False,
     ) -> None:
         self.setting, self.reader, self.quantity, self.record = setting, setting.reader, quantity, record
         self.values = setting.completed(values)
-        self.facts = known or Facts()
+        self.facts, self.is_outermost = known or Facts(), is_outermost
         self.premises: list[Proposition] = []
         self.domain: list[Proposition] = []
         self.lemmas: list[Proposition] = []
-        self.memory: dict[Any, Any] = {}
-        self.is_outermost = False
+        self.memory: dict[Node, Cases] = {}
+        self.measured: dict[object, list[tuple[Hypothesis, Cases]]] = {}  # sets that each measure has been taken of
 
     def within(self, values: Values, known: Facts | None = None) -> "Scope":
         return Scope(self.setting, values, self.quantity, self.record, known or self.facts)
 
+    def freed(self, names: Sequence[Node]) -> tuple["Scope", list[Expr]]:
+        """A scope in which these symbols have no value, and range over all that the model and `assume` allow."""
+        symbols = [self.reader.symbol(name) for name in names]
+        values = {name: value for name, value in self.values.items() if all(name != x.name for x in symbols)}
+        inner = self.within(values, self.facts.without(*symbols))
+        conditions, integers = self.setting.conditions([], self.setting.parameters() - set(symbols))
+        moving = {*symbols, *(symbol(name) for name, value in values.items() if sympy.Tuple(value).has(*symbols))}
+        inner.assume([c for c in conditions if symbols_of(c.holds) & moving], [n for n in integers if n.has(*moving)])
+        inner.assume_possible(self.setting.prior.draws.keys() & symbols)
+        return inner, symbols
+
+    def about(self, x: Expr) -> list[Proposition]:
+        """What this scope's premises and domain say of x."""
+        return [p for p in (*self.premises, *self.domain) if x in symbols_of(p)]
+
     def assume(self, conditions: Iterable[Condition], integers: Sequence[Expr] = ()) -> None:
-        holding = [self._exact(c.holds) for c in enforce(conditions, integers, self.values)]
-        counts = {
-            x
-            for count in integers
-            if not isinstance(self.values.get(getattr(count, "name", "")), tuple)
-            and not (x := substitute(count, self.values)).is_number
-        }
-        self.add(holding, counts)
+        holding = [_exact(c.holds) for c in enforce(conditions, integers, self.values)]
+        unlisted = (n for n in integers if not (n.is_Symbol and isinstance(self.values.get(n.name), tuple)))
+        self.add(holding, (n for n in (substitute(n, self.values) for n in unlisted) if not n.is_number))
+
+    def pointwise(self) -> list[Condition]:
+        """What the assumptions and the likelihood ask of the parameters, at each of their values."""
+        reason, parameters = "an assumption fails at a point of the prior", self.setting.parameters()
+        assumed = (Condition(p, reason) for p in conjuncts(self.setting.assumptions))
+        return [c for c in (*assumed, *self.setting.likelihood.ranges) if symbols_of(c.holds) & parameters]
+
+    def assume_at_atoms(self) -> None:
+        if self.setting.prior.draws and (listed := atoms(self.analysis([]))):
+            x, points = listed
+            self.assume(Condition(replaced(c.holds, {x: at}), c.reason) for c in self.pointwise() for at, _ in points)
+
+    def assume_possible(self, symbols: set[Expr]) -> None:
+        """Any parameters among the symbols stand free, and take the values that the model allows."""
+        if free := symbols & self.setting.parameters():
+            possible = all_of([possible_values(self.analysis([])), *(c.holds for c in self.pointwise())])
+            reason = "the parameter's value is outside its range, or breaks an assumption"
+            self.assume(Condition(p, reason) for p in conjuncts(possible) if symbols_of(p) & free)
 
     def add(self, premises: Iterable[Proposition], integers: Iterable[Expr] = ()) -> None:
         known = set(self.facts.holding)
@@ -97,10 +138,10 @@ class Scope:
             self.domain.append(defined)
             self.facts = self.facts.given(defined)
 
-    def absorb(self, inner: "Scope", node: Node, bound: Iterable[Expr] = ()) -> None:
+    def absorb(self, inner: "Scope", node: Node, bound: Sequence[Expr] = ()) -> None:
         """Take over what an inner scope found, except what is about its `bound` symbols."""
-        bound = set(bound)
-        self.add((p for p in inner.premises if symbols_of(p).isdisjoint(bound)), inner.facts.integers - bound)
+        integers = (n for n in inner.facts.integers if n.free_symbols.isdisjoint(bound))
+        self.add((p for p in inner.premises if symbols_of(p).isdisjoint(bound)), integers)
         self.lemmas += [p for p in inner.lemmas if symbols_of(p).isdisjoint(bound)]
         for defined in (p for p in inner.domain if symbols_of(p).isdisjoint(bound)):
             self.restrict(defined, node)
@@ -118,24 +159,21 @@ class Scope:
         try:
             self.assume(analysis.conditions, analysis.integers)
             for condition in enforce(analysis.work.conditions, (), self.values):
-                holds = self._exact(condition.holds)
+                holds = _exact(condition.holds)
                 if condition.is_range:
                     self.add([holds])
                 else:
                     self.restrict(holds, node)
-            self.record.steps += [entry for entry in analysis.work.log if isinstance(entry, Step)]
+            self.record.add_steps(analysis.work)
             return [[(TRUE, self.put(expr))] for expr in exprs]
         finally:
             self.values = outer
 
     def put(self, expr: Expr) -> Expr:
         value = self.facts.resolve(with_rationals(substitute(expr, self.values)))
-        if value.has(S.NaN, S.ComplexInfinity, S.ImaginaryUnit):
+        if is_undefined(value) or value.has(S.ImaginaryUnit):
             raise Unsupported("a formula has no value at these values")
         return value
-
-    def _exact(self, proposition: Proposition) -> Proposition:
-        return mapped(proposition, lambda side: with_rationals(S(side)))
 
     def apply(self, operation: Callable[..., Outcomes], node: Node, *operands: Cases) -> Cases:
         cases, undefined = extended.combined(operation, operands, self.facts)
@@ -151,15 +189,12 @@ class Scope:
             return [(TRUE, self.reader.expression(node))]
         first, *rest = operands = [self.cases(child) for child in node.children]
         if node.kind == "sign":
-            return self.apply(extended.negate, node, first) if node.operators == ("-",) else first
+            return self._signed(first, node.operators[0], node)
         if node.kind == "power":
             self.reader.check_power(node, first[0][1], rest[0][0][1])
             return self.apply(extended.exponentiation(self.facts), node, *operands)
         if node.kind == "sum":
-            terms = [
-                self.apply(extended.negate, node, term) if op == "-" else term
-                for op, term in zip(node.operators, rest, strict=True)
-            ]
+            terms = (self._signed(term, sign, node) for sign, term in zip(node.operators, rest, strict=True))
             return self.apply(extended.add, node, first, *terms)
         for operator, factor in zip(node.operators, rest, strict=True):
             first = self.apply(extended.divide if operator == "/" else extended.multiply, node, first, factor)
@@ -177,44 +212,35 @@ class Scope:
             return self.values[node.text]
         return tuple(map(self.value, node.children)) if node.kind == "list" else self.expression(node)
 
+    def _signed(self, term: Cases, sign: str, node: Node) -> Cases:
+        return self.apply(extended.negate, node, term) if sign == "-" else term
+
     def _call(self, node: Node) -> Cases:
-        name, children = node.text, node.children
+        name = node.text
         if name in vocabulary.QUANTITIES:
             return self.quantity(self, node)
         if name in vocabulary.FUNCTIONS:
-            return self.apply(
-                extended.function(name), node, *map(self.cases, arguments(node, vocabulary.FUNCTIONS[name][1]))
-            )
+            operands = map(self.cases, arguments(node, vocabulary.FUNCTIONS[name][1]))
+            return self.apply(extended.function(name), node, *operands)
         if name == "cdf":
             distribution, x = arguments(node, 2)
             return self.apply(lambda point: iter([(TRUE, self._cdf(distribution, point))]), node, self.cases(x))
-        entries = (
-            children[0].children
-            if len(children) == 1 and children[0].kind == "list"
-            else children
-            if len(children) > 1
-            else ()
-        )
-        if name in ("min", "max") and entries:
-            return self.apply(extended.extreme(name == "max"), node, *map(self.cases, entries))
-        if name in ("sum", "prod") and entries and len(children) != 4:
-            return reduce(
-                lambda a, b: self.apply(extended.add if name == "sum" else extended.multiply, node, a, b),
-                map(self.cases, entries),
-            )
+        if name in vocabulary.REDUCTIONS and (entries := _entries(node)):
+            if name in ("min", "max"):
+                return self.apply(extended.extreme(name == "max"), node, *map(self.cases, entries))
+            operation = extended.add if name == "sum" else extended.multiply
+            return reduce(lambda a, b: self.apply(operation, node, a, b), map(self.cases, entries))
         if name in vocabulary.FORMS:
             value = self.put(self.reader.expression(node))
             return [(TRUE, self._integrated(value, node) if isinstance(value, Integral) else value)]
-        return [(TRUE, self.reader.applied(node, [self.expression(child) for child in children]))]
+        return [(TRUE, self.reader.applied(node, [self.expression(child) for child in node.children]))]
 
     def _cdf(self, distribution: Node, x: Expr) -> Expr:
         if extended.is_infinite(x):
             return S(int(x is S.Infinity))
         value, found = cdf(distribution, x, self)
-        self.add(
-            [c.holds for c in enforce(found.conditions, found.integers, {})],
-            [n for n in found.integers if not n.is_number],
-        )
+        conditions = enforce(found.conditions, found.integers, {})
+        self.add((c.holds for c in conditions), (n for n in found.integers if not n.is_number))
         return with_rationals(self.facts.resolve(value))
 
     def _integrated(self, node: Integral, place: Node) -> Expr:
@@ -228,5 +254,18 @@ class Scope:
         value = integral(body.xreplace({x: fresh}), fresh, low, high, work)
         for condition in work.conditions:
             self.restrict(condition.holds, place)
-        self.record.steps += [entry for entry in work.log if isinstance(entry, Step)]
+        self.record.add_steps(work)
         return with_rationals(value)
+
+
+def _exact(proposition: Proposition) -> Proposition:
+    return mapped(proposition, lambda side: with_rationals(S(side)))
+
+
+def _entries(node: Node) -> tuple[Node, ...]:
+    """The arguments of min, max, sum or prod, if they are written out one by one."""
+    children = node.children
+    if len(children) == 1:
+        return children[0].children if children[0].kind == "list" else ()
+    has_an_index = node.text in ("sum", "prod") and len(children) == 4
+    return () if has_an_index else children

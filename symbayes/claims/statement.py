@@ -1,55 +1,47 @@
 """A claim as a proposition about expressions, with the premises and the domain that go with it."""
 
-from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass
-from functools import reduce
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
 from itertools import pairwise
 
 import sympy
-from sympy import Expr, S
 from sympy.core.function import AppliedUndef
 
-from symbayes.algebra.calculus import interval
-from symbayes.algebra.continuity import is_smooth
-from symbayes.algebra.derivatives import DERIVATIVES, slope
 from symbayes.algebra.facts import Facts, in_between
-from symbayes.algebra.prover import constants_settled, example, follows
-from symbayes.claims import extended
-from symbayes.claims.bounds import finite_case, freed
-from symbayes.claims.extended import Cases
+from symbayes.algebra.prover import constants_settled
+from symbayes.claims.extended import Cases, related
+from symbayes.claims.monotone import Monotone
 from symbayes.claims.quantities import other_values, quantity
 from symbayes.claims.rounding import rounds_to
 from symbayes.claims.scope import Record, Scope
-from symbayes.errors import Unsupported, suggestion
-from symbayes.evidence.nesting import atoms, inside, nested_pairs, possible_values
-from symbayes.model.laws import Condition
+from symbayes.errors import suggestion
+from symbayes.evidence.nesting import inside, nested_pairs
 from symbayes.model.reader import LOGICAL, arguments
-from symbayes.model.specification import Setting, at_values
+from symbayes.model.specification import Setting, Specification, at_values
 from symbayes.model.values import Printed, printed
-from symbayes.symbolic import logic
-from symbayes.symbolic.functions import Special, indicator, symbol
+from symbayes.symbolic.functions import symbol
 from symbayes.symbolic.logic import (
-    FALSE,
     NONNEGATIVE,
-    POSITIVE,
     RELATIONS,
     TRUE,
     Proposition,
     all_of,
     any_of,
     compare,
-    conjuncts,
+    connected,
+    iff,
     implies,
-    mapped,
+    join,
     relations,
     symbols_of,
     unknowns_of,
 )
-from symbayes.symbolic.values import Values, replace, replaced
+from symbayes.symbolic.values import Values
 from symbayes.syntax import Node, parse_one
 
 _MEASURES = ("BF", "posterior", "posterior_odds", "prior", "prior_odds", "predictive", "LR", "p_value", "AIC")
+_ASSERTED, _DENIED, _BOTH = 1, -1, 0  # how a part stands in the whole claim
 
 
 @dataclass(frozen=True)
@@ -73,114 +65,101 @@ class Statement:
         self.by_slope, self.has_monotonicity = by_slope, False
         self.roundings: list[Rounding] = []
         self.sides: list[tuple[Node, Cases]] = []
-        self.rounded = {symbol(name): digits for name, digits in setting.assignment.rounded.items() if name in values}
         conditions, integers = setting.conditions([], setting.parameters())
-        self.rounded = {x: digits for x, digits in self.rounded.items() if not (x in integers and digits.unit <= 1)}
-        self.scope = scope = Scope(
-            setting, {n: v for n, v in values.items() if symbol(n) not in self.rounded}, quantity, Record()
-        )
-        scope.is_outermost = True
-        scope.add(
-            p
-            for x, digits in self.rounded.items()
-            for p in (compare(x, ">=", digits.low), compare(x, "<=", digits.high))
-        )
+        self.rounded = {  # a count that is printed in full is exact
+            symbol(name): digits
+            for name, digits in setting.assignment.rounded.items()
+            if name in values and not (symbol(name) in integers and digits.unit <= 1)
+        }
+        exact = {name: value for name, value in values.items() if symbol(name) not in self.rounded}
+        self.scope = scope = Scope(setting, exact, quantity, Record(names=_typed_names(setting)), is_outermost=True)
+        for x, digits in self.rounded.items():
+            scope.add(in_between(x, digits.low, digits.high, NONNEGATIVE))
         scope.assume(conditions, integers)
-        self._assume_at_atoms()
-        scope.record.names = {setting.reader.expanded(h.node): h.node for h in setting.named.values()}
-        scope.record.names |= {
-            setting.reader.expanded(Node("name", text=name)): Node("name", text=name)
-            for name in setting.specification.definitions
-        }
-        self.claim = self.proposition(setting.reader.expanded(claim), scope, True)
-        self._assume_for_free_parameters()
+        scope.assume_at_atoms()
+        self.tree = setting.reader.expanded(claim)
+        self.claim = self._proposition(self.tree, scope, _ASSERTED)
+        scope.assume_possible(symbols_of(self.claim, *scope.domain) | set(map(symbol, scope.values)))
+        self._assume_a_likelihood_is_not_negative()
 
-    def _pointwise(self) -> list[Condition]:
-        setting = self.scope.setting
-        about = [
-            *(Condition(p, "an assumption fails at a point of the prior") for p in conjuncts(setting.assumptions)),
-            *setting.likelihood.ranges,
-        ]
-        return [c for c in about if symbols_of(c.holds) & setting.parameters()]
+    @property
+    def cases(self) -> Cases:
+        """The cases of all the sides that the claim compares."""
+        return [case for _, cases in self.sides for case in cases]
 
-    def _assume_at_atoms(self) -> None:
-        if self.scope.setting.prior.draws and (listed := atoms(self.scope.analysis([]))):
-            x, points = listed
-            self.scope.assume(
-                Condition(replaced(c.holds, {x: value}), c.reason) for c in self._pointwise() for value, _ in points
-            )
+    @cached_property
+    def facts(self) -> Facts:
+        """Those of the scope's facts that bear on the claim."""
+        unknowns = unknowns_of(all_of([self.claim, *self.scope.domain]))
+        unknowns.update(*(value.free_symbols for _, value in self.cases))
+        return Facts(connected(self.scope.facts.holding, unknowns), self.scope.facts.integers)
 
-    def _assume_for_free_parameters(self) -> None:
-        """A parameter that stands free in the claim takes the values that the model allows."""
-        scope, setting = self.scope, self.scope.setting
-        used = symbols_of(self.claim, *scope.domain) | {symbol(name) for name in scope.values}
-        if used & setting.parameters():
-            own = all_of([possible_values(scope.analysis([])), *(c.holds for c in self._pointwise())])
-            wanted = [p for p in conjuncts(own) if symbols_of(p) & used & setting.parameters()]
-            scope.assume(
-                Condition(p, "the parameter's value is outside its range, or breaks an assumption") for p in wanted
-            )
-        if isinstance(likelihood := setting.likelihood.density, AppliedUndef):
-            free = symbols_of(self.claim)
-            calls = {
-                call
-                for r in relations(self.claim)
-                for side in (r.left, r.right)
-                for call in S(side).atoms(likelihood.func)
-            }
-            scope.add(compare(call, ">=") for call in sorted(calls, key=str) if call.free_symbols <= free)
+    @cached_property
+    def failure(self) -> Proposition:
+        """What a counterexample satisfies."""
+        return all_of([self.claim.negated(), *self.facts.holding])
 
-    def proposition(self, node: Node, scope: Scope, positive: bool | None) -> Proposition:
-        """`positive` is None where the part is both asserted and denied, as under `iff`."""
-        if node.kind == "relation":
-            pairs = zip(pairwise(node.children), node.operators, strict=True)
-            return all_of([self._relation(left, operator, right, scope) for (left, right), operator in pairs])
-        if node.kind == "member" and node.children[1].kind == "set":
-            return any_of([self._relation(node.children[0], "=", entry, scope) for entry in node.children[1].children])
-        if node.kind == "call" and node.text in ("increasing", "decreasing"):
-            return self._monotone(node, scope, positive)
-        if node.kind == "call" and node.text == "coherent":
-            return self._coherent(node, scope)
-        if node.kind == "call" and node.text == "at":
-            inner = other_values(scope, node)
-            result = self.proposition(node.children[0], inner, positive)
-            scope.absorb(inner, node)
-            return result
-        if node.kind == "member" or node.kind not in LOGICAL:
-            return at_values(scope.reader.proposition(node), scope.values)
-        denied = None if positive is None else not positive
-        polarities: dict[str, list[bool | None]] = {
-            "negation": [denied],
-            "implies": [denied, positive],
-            "iff": [None] * len(node.children),
-        }
-        parts = [
-            self.proposition(child, scope, p)
-            for child, p in zip(node.children, polarities.get(node.kind, [positive] * len(node.children)), strict=True)
-        ]
-        if node.kind == "negation":
-            return parts[0].negated()
-        if node.kind in ("implies", "iff"):
-            return implies(*parts) if node.kind == "implies" else reduce(logic.iff, parts)
-        return logic.join(node.kind != "or", parts)
+    @cached_property
+    def _taken(self) -> set[str]:
+        return self.tree.names().union(*(tree.names() for tree in _trees(self.scope.setting.specification)))
+
+    def _assume_a_likelihood_is_not_negative(self) -> None:
+        if isinstance(likelihood := self.scope.setting.likelihood.density, AppliedUndef):
+            sides = sympy.Tuple(*(side for r in relations(self.claim) for side in (r.left, r.right)))
+            calls, free = sorted(sides.atoms(likelihood.func), key=str), symbols_of(self.claim)
+            self.scope.add(compare(call, ">=") for call in calls if call.free_symbols <= free)
+
+    def _proposition(self, node: Node, scope: Scope, stance: int) -> Proposition:
+        children = node.children
+        match node.kind, node.text:
+            case "relation", _:
+                pairs = zip(pairwise(children), node.operators, strict=True)
+                return all_of([self._relation(left, operator, right, scope) for (left, right), operator in pairs])
+            case "member", _ if children[1].kind == "set":
+                return any_of([self._relation(children[0], "=", entry, scope) for entry in children[1].children])
+            case "call", "increasing" | "decreasing":
+                return self._monotone(Monotone(scope, node, self._taken), stance)
+            case "call", "coherent":
+                return self._coherent(node, scope)
+            case "call", "at":
+                inner = other_values(scope, node)
+                result = self._proposition(children[0], inner, stance)
+                scope.absorb(inner, node)
+                return result
+            case "negation", _:
+                return self._proposition(children[0], scope, -stance).negated()
+            case "implies", _:
+                premise = self._proposition(children[0], scope, -stance)
+                return implies(premise, self._proposition(children[1], scope, stance))
+            case "iff", _:
+                return reduce(iff, [self._proposition(child, scope, _BOTH) for child in children])
+            case kind, _ if kind in LOGICAL and kind != "member":
+                return join(kind != "or", [self._proposition(child, scope, stance) for child in children])
+        return at_values(scope.reader.proposition(node), scope.values)
 
     def _relation(self, left: Node, operator: str, right: Node, scope: Scope) -> Proposition:
         if operator != "≈":
-            one, other = scope.cases(left), scope.cases(right)
-            self.sides += [(left, one), (right, other)]
-            return extended.related(one, RELATIONS[operator], other)
-        number = printed(right)
-        if number is None and (number := printed(left)):
-            left = right
+            return related(self._side(left, scope), RELATIONS[operator], self._side(right, scope))
+        node, number = (left, printed(right)) if printed(right) else (right, printed(left))
         if number is None:
             raise right.error(
                 "one side of ≈ must be a number as it was printed, such as 16.16. Use = for an exact claim."
             )
-        cases = scope.cases(left)
-        self.sides.append((left, cases))
+        cases = self._side(node, scope)
         holds = rounds_to(cases, number, self.rounded, scope)
-        self.roundings.append(Rounding(left, cases, number, holds))
+        self.roundings.append(Rounding(node, cases, number, holds))
         return holds
+
+    def _side(self, node: Node, scope: Scope) -> Cases:
+        cases = scope.cases(node)
+        self.sides.append((node, cases))
+        return cases
+
+    def _monotone(self, monotone: Monotone, stance: int) -> Proposition:
+        if stance != _ASSERTED:
+            return monotone.decided()
+        self.has_monotonicity = True
+        return monotone.sufficient() if self.by_slope else monotone.exactly()
 
     def _coherent(self, node: Node, scope: Scope) -> Proposition:
         (measure,) = arguments(node, 1)
@@ -195,89 +174,27 @@ class Statement:
             pairs = [pair for pair in pairs if not inside(analysis, TRUE, named[pair[1]].region, almost=True)]
 
         def score(name: str) -> Cases:
-            call = Node(
-                "call",
-                (scope.reader.expanded(named[name].node),),
-                measure.text,
-                source=node.source,
-                position=node.position,
-            )
-            self.sides.append((call, cases := scope.cases(call)))
-            return cases
+            hypothesis = scope.reader.expanded(named[name].node)
+            return self._side(replace(node, children=(hypothesis,), text=measure.text), scope)
 
-        return all_of([extended.related(score(outer), NONNEGATIVE, score(inner)) for inner, outer in pairs])
-
-    def _monotone(self, node: Node, scope: Scope, positive: bool | None) -> Proposition:
-        """For all low < high in the range, which are fresh symbols, the values are in order."""
-        body, name = arguments(node, 2)
-        inner, (x,) = freed(scope, (name,))
-        cases, direction = inner.cases(body), 1 if node.text == "increasing" else -1
-        cases = [(guard, direction * value) for guard, value in cases]
-        allowed = [p for p in (*inner.premises, *inner.domain) if x in symbols_of(p)]
-        scope.absorb(inner, node, [x])
-        number = scope.record.fresh = scope.record.fresh + 1
-        low, high = (symbol(f"{x.name}_{end}{number if number > 1 else ''}") for end in ("low", "high"))
-
-        def at(point: Expr) -> tuple[Proposition, Cases]:
-            def put(expr: Expr) -> Expr:
-                return replace(expr, {x: point})
-
-            return mapped(all_of(allowed), put), [(mapped(guard, put), put(value)) for guard, value in cases]
-
-        whole = x in inner.facts.integers
-        scope.add([], [low, high] * whole)
-        (low_allowed, below), (high_allowed, above) = at(low), at(high)
-        ordered = all_of([low_allowed, high_allowed, compare(low, "<", high)])
-        claim = implies(ordered, extended.related(above, POSITIVE, below))
-        if not positive:
-            return _settled_alone(
-                claim, self._sufficient(x, low, high, cases, allowed, whole, scope), scope, {low, high}
-            )
-        self.has_monotonicity = True
-        return self._sufficient(x, low, high, cases, allowed, whole, scope)() if self.by_slope else claim
-
-    def _sufficient(
-        self, x: Expr, low: Expr, high: Expr, cases: Cases, allowed: list[Proposition], whole: bool, scope: Scope
-    ) -> Callable[[], Proposition]:
-        def condition() -> Proposition:
-            facts = Facts([p for p in scope.facts.holding if x not in symbols_of(p)], scope.facts.integers - {x})
-            start, stop = interval(x, allowed, facts)
-            guard, expr = finite_case(cases)
-            inside = facts.between(x, start, stop)
-            if not follows(guard, facts.given(*allowed)):
-                raise Unsupported("the expression may be infinite inside the range")
-            if whole and expr.has(sympy.gamma, sympy.beta, sympy.binomial, sympy.factorial, Special):
-                step = all_of(replaced(p, {x: low + k}) for p in allowed for k in (0, 1))
-                return implies(step, compare(replace(expr, {x: low + 1}), ">", replace(expr, {x: low})))
-            if not is_smooth(inside.resolve(expr), x, inside) or expr.has(indicator, sympy.floor):
-                raise Unsupported("the expression may jump inside the range")
-            change = slope(inside.resolve(expr), x, inside)
-            scope.record.relied.append(DERIVATIVES)
-            where = all_of(
-                [
-                    compare(low, "<", high),
-                    *in_between(low, start, stop),
-                    *in_between(high, start, stop),
-                ]
-            )
-            first, second = (replace(change, {x: point}) for point in (low, high))
-            return implies(where, all_of([compare(first, ">="), any_of([compare(first, "!="), compare(second, "!=")])]))
-
-        return condition
-
-
-def _settled_alone(
-    claim: Proposition, sufficient: Callable[[], Proposition], scope: Scope, bound: set[Expr]
-) -> Proposition:
-    """A statement about all values of `bound` that is denied needs its own verdict first."""
-    with suppress(Unsupported):
-        if follows(sufficient(), scope.facts):
-            return TRUE
-    if unknowns_of(claim) <= bound and isinstance(example(Facts((), scope.facts.integers), claim.negated()), dict):
-        return FALSE
-    raise Unsupported("under 'not', 'iff' or on the left of 'implies', monotonicity must be decidable on its own")
+        return all_of([related(score(outer), NONNEGATIVE, score(inner)) for inner, outer in pairs])
 
 
 def model_scope(setting: Setting) -> Scope:
     """The scope of a claim that says nothing: the model's values and premises."""
     return Statement(setting, parse_one("0 = 0"), setting.assignment.exact).scope
+
+
+def _typed_names(setting: Setting) -> dict[Node, Node]:
+    """What each named hypothesis and definition expands to, with its name."""
+    names = [h.node for h in setting.named.values()]
+    names += [Node("name", text=name) for name in setting.specification.definitions]
+    return {setting.reader.expanded(name): name for name in names}
+
+
+def _trees(spec: Specification) -> Iterator[Node]:
+    yield from (*spec.likelihood, *spec.prior, *spec.assume)
+    for table in (spec.at, spec.defaults, spec.hypotheses, spec.definitions):
+        yield from table.values()
+    for loss in spec.losses.values():
+        yield from [loss] if isinstance(loss, Node) else [*loss, *loss.values()]

@@ -1,6 +1,7 @@
 """Expected loss and risk, from the tables."""
 
 from collections.abc import Mapping
+from itertools import combinations
 
 from sympy import Add, Expr
 
@@ -26,12 +27,9 @@ def _named(node: Node, known: Mapping[str, object], what: str) -> str:
 def loss_table(setting: Setting, action: Node) -> list[tuple[Hypothesis, Expr]]:
     """The loss of an action under each of some hypotheses."""
     loss = setting.specification.losses[_named(action, setting.specification.losses, "an action in [loss]")]
-    entries = (
-        [(EVERYTHING, loss)]
-        if isinstance(loss, Node)
-        else [(setting.hypothesis(h), entry) for h, entry in loss.items()]
-    )
-    return [(hypothesis, setting.reader.expression(setting.reader.expanded(entry))) for hypothesis, entry in entries]
+    if isinstance(loss, Node):
+        return [(EVERYTHING, setting.reader.expression(setting.reader.expanded(loss)))]
+    return [(setting.hypothesis(h), setting.reader.expression(setting.reader.expanded(x))) for h, x in loss.items()]
 
 
 def check_partition(setting: Setting, action: Node, values: Values, almost: bool) -> None:
@@ -42,10 +40,9 @@ def check_partition(setting: Setting, action: Node, values: Values, almost: bool
     analysis = Analysis(setting, hypotheses, values)
     if not inside(analysis, TRUE, any_of(h.region for h in hypotheses), almost):
         raise action.error(f"the hypotheses in the loss of {action.text} do not cover every value of the parameter")
-    for i, first in enumerate(hypotheses):
-        for second in hypotheses[:i]:
-            if not inside(analysis, all_of([first.region, second.region]), FALSE, almost):
-                raise action.error(f"in the loss of {action.text}, {second.node.text} and {first.node.text} overlap")
+    for first, second in combinations(hypotheses, 2):
+        if not inside(analysis, all_of([first.region, second.region]), FALSE, almost):
+            raise action.error(f"in the loss of {action.text}, {first.node.text} and {second.node.text} overlap")
 
 
 def weighted_loss(analysis: Analysis, table: list[tuple[Hypothesis, Expr]]) -> Expr:
@@ -53,13 +50,17 @@ def weighted_loss(analysis: Analysis, table: list[tuple[Hypothesis, Expr]]) -> E
     return Add(*(analysis.weighted(hypothesis, loss) for hypothesis, loss in table if loss != 0))
 
 
+def _chance(cell: str) -> Expr:
+    return symbol(f"P({cell})")
+
+
 def cell_probability(setting: Setting, cell: Node) -> Expr:
     cells = dict.fromkeys(name for rule in setting.specification.rules.values() for name in rule)
-    return symbol(f"P({_named(cell, cells, 'a cell in [rules]')})")
+    return _chance(_named(cell, cells, "a cell in [rules]"))
 
 
 def cell_conditions(setting: Setting) -> list[Proposition]:
-    chances = [symbol(f"P({cell})") for cell in next(iter(setting.specification.rules.values()))]
+    chances = [_chance(cell) for cell in next(iter(setting.specification.rules.values()))]
     return [*(compare(chance, ">=") for chance in chances), compare(Add(*chances), "=", 1)]
 
 
@@ -67,12 +68,12 @@ def actions_of(setting: Setting, rule: Node) -> dict[Expr, Node]:
     """For each cell's probability, the action that the rule takes there."""
     rules = setting.specification.rules
     table = rules[_named(rule, rules, "a rule in [rules]")]
-    return {symbol(f"P({cell})"): Node("name", text=action, source=action) for cell, action in table.items()}
+    return {_chance(cell): Node("name", text=action, source=action) for cell, action in table.items()}
 
 
 def risk(setting: Setting, rule: Node) -> Expr:
     """The loss averaged over the cells, as a function of the parameter."""
-    cells = actions_of(setting, rule).items()
-    return Add(
-        *(chance * indicator_of(h.region) * loss for chance, action in cells for h, loss in loss_table(setting, action))
-    )
+    terms = []
+    for chance, action in actions_of(setting, rule).items():
+        terms += [chance * indicator_of(hypothesis.region) * loss for hypothesis, loss in loss_table(setting, action)]
+    return Add(*terms)

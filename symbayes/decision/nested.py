@@ -44,9 +44,12 @@ class Nesting:
         return {cell: found for cell, accepted in self.checked(rule).items() if (found := self._breaches(accepted))}
 
     def swaps(self, accepted: frozenset[str]) -> list[tuple[str, str]]:
-        """Swapping these pairs' decisions in turn makes them coherent. Each moves an acceptance outwards, so it ends."""
-        found = self._breaches(accepted)[:1]
-        return found and found + self.swaps(accepted.symmetric_difference(found[0]))
+        """The pairs whose decisions, swapped in turn, become coherent. Each swap moves an acceptance outwards."""
+        swaps = []
+        while breaches := self._breaches(accepted):
+            swaps.append(breaches[0])
+            accepted = accepted.symmetric_difference(breaches[0])
+        return swaps
 
     def repaired(self, rule: Rule) -> dict[str, frozenset[str]]:
         cells = self.checked(rule)

@@ -1,0 +1,107 @@
+"""A claim for a whole class of priors, as one about the masses of its blocks and the means within them."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import product
+
+import sympy
+from sympy import Expr, Mul, S
+
+from symbayes.algebra.averages import Note
+from symbayes.algebra.facts import Facts
+from symbayes.algebra.prover import Proof, constants_settled, example, impossible
+from symbayes.claims.classes import Block, UnknownPrior, fresh_masses, priors_in
+from symbayes.claims.extended import is_infinite
+from symbayes.claims.instances import signs_of_symbols
+from symbayes.claims.scope import Scope, fresh_symbol
+from symbayes.errors import Unsupported
+from symbayes.symbolic.functions import Supremum, is_membership
+from symbayes.symbolic.layout import balanced
+from symbayes.symbolic.logic import (
+    ANY,
+    NONNEGATIVE,
+    NONZERO,
+    ZERO,
+    Proposition,
+    Relation,
+    all_of,
+    any_of,
+    compare,
+    implies,
+    involves,
+    symbols_of,
+    unknowns_of,
+)
+from symbayes.symbolic.values import replaced
+
+Means = dict[Expr, Expr]  # for each shape, the symbol for its mean in one block
+
+
+def impossible_in_class(proposition: Proposition, facts: Facts, scope: Scope) -> Proof | None:
+    """A proof that no priors of their classes, and no values, satisfy the proposition and the facts."""
+    loose, notes = _relaxed(all_of([proposition, *facts.holding]), facts, scope)
+    loose = constants_settled(loose)
+    proof = impossible([loose], signs_of_symbols(loose, facts.integers), rounds=0)
+    return replace(proof, notes=(*notes, *proof.notes)) if isinstance(proof, Proof) else None
+
+
+def _relaxed(proposition: Proposition, facts: Facts, scope: Scope) -> tuple[Proposition, list[Note]]:
+    """A proposition about masses and means that has a solution if this one has, and what its symbols stand for."""
+    notes: list[Note] = []
+    taken = {s.name for s in symbols_of(proposition)}
+    for prior in priors_in(proposition, facts, scope):
+        masses, known = fresh_masses(len(prior.blocks), NONNEGATIVE, taken)
+        if len(masses) == 1:
+            masses, known = [S.One], []
+        rows = []
+        for i, (mass, block) in enumerate(zip(masses, prior.blocks, strict=True), 1):
+            means = {shape: fresh_symbol(f"mean{i}{j}", taken) for j, shape in enumerate(prior.shapes(block), 1)}
+            rows.append([prior.mean(body, means) for body in block.bodies])
+            known += _about_means(prior, block, mass, means)
+            notes += _notes(block, mass, means)
+        proposition = all_of([replaced(proposition, prior.totals(masses, rows)), *known])
+    return proposition, notes
+
+
+def _notes(block: Block, mass: Expr, means: Means) -> Iterator[Note]:
+    if mass != 1:
+        cells = ([r if is_membership(r.left) else balanced(r.difference, r.signs) for r in c] for c in block.cells)
+        yield mass, " is the prior mass where ", any_of(map(all_of, cells))
+    for shape, mean in means.items():
+        yield mean, " is the prior mean of ", shape, "" if mass == 1 else " there"
+
+
+def _about_means(prior: UnknownPrior, block: Block, mass: Expr, means: Means) -> list[Proposition]:
+    """A block without mass may be empty, and what is known of its means must then rule nothing out."""
+    shared = [r for r in block.cells[0] if all(r in cell for cell in block.cells)]
+    holding = [r for r in (*prior.range, *shared, *block.holding) if r.signs != NONZERO]
+    inside = prior.facts.given(*holding)
+    signs = [Relation(mean, s) for shape, mean in means.items() if (s := inside.sign(shape)) not in (ANY, NONZERO)]
+    weights = filter(inside.nonnegative, (S.One, *means))
+    linear = [fact for weight in weights for fact in _weighted(prior, holding, weight, means)]
+    known = all_of([*linear, *_within_bounds(prior, block, means)])
+    stands_alone = unknowns_of(known) <= set(means.values()) and not involves(known, Supremum)  # a search is costly
+    if mass == 1 or (stands_alone and isinstance(example(Facts(signs), known), dict)):
+        return [*signs, known]
+    return [*signs, implies(compare(mass, ">"), known)]
+
+
+def _weighted(prior: UnknownPrior, holding: list[Relation], weight: Expr, means: Means) -> Iterator[Proposition]:
+    """What holds at every point holds on average too, under any weight that is not negative."""
+    size = means.get(weight, S.One)
+    for relation in holding:
+        body = sympy.expand_mul(weight * S(relation.difference), deep=False)
+        if prior.terms(body).keys() <= {S.One, *means}:
+            yield Relation(prior.mean(body, means), relation.signs | ZERO)
+            yield implies(compare(size, ">"), Relation(prior.mean(body, means), relation.signs))
+    multiples = [mean for shape, mean in means.items() if shape != weight and weight in Mul.make_args(shape)]
+    yield implies(compare(size, "="), all_of(compare(mean, "=") for mean in multiples))
+
+
+def _within_bounds(prior: UnknownPrior, block: Block, means: Means) -> Iterator[Proposition]:
+    bodies = dict.fromkeys(body for body in (*block.bodies, *means) if body.has(prior.x))
+    for body, side in product(bodies, (1, -1)):
+        with suppress(Unsupported):
+            tops = [case for case in prior.supremum(side * body, block, exact=False) if not is_infinite(case[1])]
+            yield all_of(implies(guard, compare(side * prior.mean(body, means), "<=", top)) for guard, top in tops)

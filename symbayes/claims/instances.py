@@ -1,0 +1,112 @@
+"""Finite versions of a proposition, in which values can be sought: short lists, and priors with a few points."""
+
+from collections.abc import Iterator
+
+from sympy import Expr, S
+
+from symbayes.algebra.facts import Facts
+from symbayes.algebra.prover import Proof, constants_settled, example, impossible
+from symbayes.claims.classes import UnknownPrior, fresh_masses, priors_in
+from symbayes.claims.scope import Scope, fresh_symbol
+from symbayes.errors import Undefined
+from symbayes.model.specification import at_values
+from symbayes.symbolic.functions import Expectation, Reduction, Sample
+from symbayes.symbolic.logic import (
+    FALSE,
+    POSITIVE,
+    Proposition,
+    Relation,
+    all_of,
+    compare,
+    conjuncts,
+    connected,
+    involves,
+    symbols_of,
+    unknowns_of,
+)
+from symbayes.symbolic.values import replace, replaced, substitute
+from symbayes.syntax import Node
+
+_LONGEST_LIST = 200
+_CONTRADICTORY = "nothing satisfies the assumptions, together with the ranges that the model implies"
+
+
+def instances(proposition: Proposition, scope: Scope) -> Iterator[tuple[Proposition, Facts]]:
+    """A solution of any of these is one of the proposition."""
+    for listed, integers in _with_lists(proposition, scope):
+        known = Facts(conjuncts(listed), integers)
+        for instance in _with_points(listed, known, scope) if involves(listed, Expectation) else [listed]:
+            yield instance, signs_of_symbols(instance, integers)
+
+
+def signs_of_symbols(proposition: Proposition, integers: frozenset[Expr]) -> Facts:
+    """The facts in the proposition that give the sign of a single symbol."""
+    return Facts([p for p in conjuncts(proposition) if isinstance(p, Relation) and S(p.difference).is_Atom], integers)
+
+
+def _with_lists(proposition: Proposition, scope: Scope) -> Iterator[tuple[Proposition, frozenset[Expr]]]:
+    """The proposition with symbols for the entries of its samples, and the integers."""
+    integers, lengths = scope.facts.integers, scope.setting.likelihood.lengths
+    samples = sorted((s for s in symbols_of(proposition) if isinstance(s, Sample)), key=str)
+    if not samples or not involves(proposition, Reduction):
+        yield proposition, integers
+        return
+    for trial in (2, 1, 3):
+        taken = {s.name for s in symbols_of(proposition)}
+        values, sizes = {}, []
+        for x in samples:
+            stated = substitute(lengths.get(x, trial), scope.values)
+            length = int(stated) if stated.is_Integer and stated <= _LONGEST_LIST else trial
+            values[x.name] = tuple(fresh_symbol(f"{x.name}_{i + 1}", taken) for i in range(length))
+            sizes.append(compare(stated, "=", length))
+        listed = all_of([*(at_values(p, values) for p in conjuncts(proposition)), *sizes])
+        yield listed, integers.union(*(values[x.name] for x in samples if x in integers))
+
+
+def _with_points(proposition: Proposition, facts: Facts, scope: Scope) -> Iterator[Proposition]:
+    priors = priors_in(proposition, facts, scope)
+    for count in (None, 1, 2, 3):
+        result, taken = proposition, {s.name for s in symbols_of(proposition)}
+        for prior in priors:
+            result = _on_points(result, prior, count, taken)
+        yield result
+
+
+def _on_points(proposition: Proposition, prior: UnknownPrior, count: int | None, taken: set[str]) -> Proposition:
+    """The proposition for a prior with so many points or, without a count, with one in each cell."""
+    cells = [(cell, block.bodies) for block in prior.blocks for cell in block.cells]
+    places = cells if count is None else [([], prior.bodies)] * count
+    masses, known = fresh_masses(len(places), POSITIVE, taken)
+    rows = []
+    for i, (cell, bodies) in enumerate(places, 1):
+        there = {prior.x: fresh_symbol(f"{prior.x.name}_{i}", taken)}
+        known.append(replaced(all_of([*prior.range, *cell, prior.pointwise]), there))
+        rows.append([replace(body, there) for body in bodies])
+    return all_of([replaced(proposition, prior.totals(masses, rows)), *known])
+
+
+def check_constants(scope: Scope) -> None:
+    if constants_settled(all_of(scope.premises)) == FALSE:
+        raise Undefined(_CONTRADICTORY)
+
+
+def has_a_case(conditions: list[Proposition], scope: Scope, claim: Node) -> bool:
+    """Whether values were found for these premises and parts of the domain. A claim about nothing is an error."""
+    facts = Facts((), scope.facts.integers)
+    for group in _independent(conditions):
+        if any(isinstance(example(known, instance), dict) for instance, known in instances(all_of(group), scope)):
+            continue
+        if not isinstance(impossible(group, facts, rounds=0), Proof):
+            return False
+        if isinstance(impossible([p for p in group if p in scope.premises], facts, rounds=0), Proof):
+            raise Undefined(_CONTRADICTORY)
+        raise Undefined(str(claim.error("the claim is defined nowhere that the assumptions allow")))
+    return True
+
+
+def _independent(propositions: list[Proposition]) -> Iterator[list[Proposition]]:
+    while propositions:
+        group = connected(propositions, unknowns_of(propositions[0]))
+        yield group
+        taken = set(group)
+        propositions = [p for p in propositions if p not in taken]

@@ -1,0 +1,125 @@
+"""The limit in a claim: from each side that its symbol can come from, and in each case of the other symbols."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from sympy import Expr, S
+
+from symbayes.algebra.continuity import is_undefined
+from symbayes.algebra.facts import Facts, in_between
+from symbayes.algebra.limits import NoLimit, limit, sign_near
+from symbayes.algebra.products import tidy
+from symbayes.algebra.rational import factors
+from symbayes.algebra.solve import solved
+from symbayes.claims.extended import Cases, finite_case, is_infinite
+from symbayes.claims.scope import Scope
+from symbayes.errors import Undefined, Unsupported
+from symbayes.model.reader import arguments
+from symbayes.symbolic.logic import (
+    FALSE,
+    NEGATIVE,
+    POSITIVE,
+    TRUE,
+    ZERO,
+    Proposition,
+    Relation,
+    all_of,
+    any_of,
+    settled,
+)
+from symbayes.symbolic.values import replace, replaced
+from symbayes.syntax import Node
+
+_MOST_SPLITS = 4  # one inside another
+_SIGNS = (POSITIVE, NEGATIVE, ZERO)
+
+
+def limit_of(scope: Scope, node: Node) -> Cases:
+    body, name, target = arguments(node, 3)
+    to = scope.expression(target)
+    inner, (x,) = scope.freed([name])
+    finite, expr = finite_case(inner.cases(body))
+    if to.has(x) or (x in inner.facts.integers and not is_infinite(to)):
+        raise Unsupported(f"a limit needs a place that is free of {x}, and for an integer that is oo or -oo")
+    scope.absorb(inner, node, [x])
+    approach = _Approach(expr, x, to, all_of(inner.about(x)), finite)
+    found = list(approach.cases(scope.facts.without(x), scope.record.relied, _MOST_SPLITS))
+    cases = [(guard, value) for guard, value in found if value is not None]
+    if not cases:
+        raise Undefined(str(target.error(f"{x} cannot come close to this")))
+    scope.restrict(any_of(guard for guard, value in found if value is None).negated(), node)
+    scope.record.relied.append("limits by leading terms")
+    return cases
+
+
+@dataclass(frozen=True)
+class _Approach:
+    """x goes to `to` through the values that are `allowed`, and the function is `expr` where it is `finite`."""
+
+    expr: Expr
+    x: Expr
+    to: Expr
+    allowed: Proposition
+    finite: Proposition
+
+    def cases(self, facts: Facts, relied: list[str], splits: int) -> Iterator[tuple[Proposition, Expr | None]]:
+        """The limit in each case, or None where x cannot come close."""
+        try:
+            yield TRUE, self._limit(facts, relied)
+        except NoLimit as failure:
+            if not splits or (factor := _doubtful_factor(failure.doubt, facts)) is None:
+                raise
+            for sign in (sign for sign in _SIGNS if sign & facts.sign(factor)):
+                case = Relation(factor, sign)
+                root = _root(factor, facts) if sign == ZERO else {}
+                known = facts.given(case, replaced(all_of(facts.holding), root))
+                for guard, value in self._at(root).cases(known, relied, splits - 1):
+                    yield all_of([case, guard]), value
+
+    def _at(self, values: dict[Expr, Expr]) -> "_Approach":
+        expr, to = replace(self.expr, values), replace(self.to, values)
+        return _Approach(expr, self.x, to, replaced(self.allowed, values), replaced(self.finite, values))
+
+    def _limit(self, facts: Facts, relied: list[str]) -> Expr | None:
+        values = set()
+        for side, (low, high) in {1: (self.to, S.Infinity), -1: (-S.Infinity, self.to)}.items():
+            near = facts.given(*in_between(self.x, low, high))
+            if low == high or not self._holds_near(self.allowed, side, near):
+                continue
+            if not self._holds_near(self.finite, side, near) or is_undefined(self.expr):
+                raise Unsupported("the expression may be infinite: rule that out under assume")
+            values.add(limit(self.expr, self.x, self.to, side, near.given(self.allowed, self.finite), relied))
+        if len(values) > 1:
+            raise Unsupported("the limits from the two sides may differ")
+        return tidy(values.pop(), facts) if values else None
+
+    def _holds_near(self, proposition: Proposition, side: int, facts: Facts) -> bool:
+        """Whether it holds, or else fails, at all values close enough on this side."""
+        failure = NoLimit()
+
+        def signs(expr: Expr) -> int:
+            nonlocal failure
+            try:
+                return sign_near(S(expr), self.x, self.to, side, facts)
+            except NoLimit as error:
+                failure = error
+                return facts.sign(expr)
+
+        verdict = settled(facts.settle(proposition), signs)
+        if verdict not in (TRUE, FALSE):
+            raise failure
+        return verdict == TRUE
+
+
+def _doubtful_factor(doubt: Expr, facts: Facts) -> Expr | None:
+    if doubt.is_number:
+        return None
+    return next((base for base, _ in factors(doubt)[1] if base.free_symbols and facts.sign(base) not in _SIGNS), None)
+
+
+def _root(factor: Expr, facts: Facts) -> dict[Expr, Expr]:
+    """The value of one of its symbols that makes the factor zero, if that can be solved for."""
+    for symbol in sorted(factor.free_symbols, key=str):
+        if root := solved(factor, symbol, facts):
+            return {symbol: root[0]}
+    return {}

@@ -1,0 +1,81 @@
+"""Claims that turn on an end, a pole, a jump or a count. They may be undecided, but must not get the wrong verdict."""
+
+from fractions import Fraction
+from itertools import pairwise
+
+import pytest
+
+import symbayes as sb
+
+BINOMIAL = {"likelihood": "k ~ Binomial(n, theta)"}
+ANY_PRIOR = {"likelihood": "x ~ Normal(mu, 1)", "prior": "mu ~ Any()", "at": "x = 0"}
+# This fails only at a root that no search can write down, so that no counterexample comes before a false proof.
+OR_ELSE = " or y^3 - y != 1"
+
+# claim, model, and why it is false
+FALSE = [
+    ("limit(tcdf(1/x, x), x, oo) = 1", {"assume": "x > 0"}, "the tail is about x^(-1/x)/2, which goes to 1/2"),
+    ("limit(b*hyp1f1(1, b, 1), b, 0) = 0", {}, "the series goes to 1/0! + 1/1! + ..."),
+    ("limit(1/indicator(x > 0), x, 0) = 1", {}, "it is oo on the left"),
+    ("sup(y + 0*x, x, y) = oo", {"assume": "0 < y < x; x < 1"}, "y is below 1"),
+    ("sup(-y, x) = oo", {"assume": "y > 0", "at": "y = 2*x"}, "-y is negative"),
+    ("sup(k, k) = 5", {**BINOMIAL, "assume": "k < m; m >= 5", "at": "n = 5"}, "it is 4 at m = 5"),
+    ("sup(-x, x) = -1", {"assume": "x >= 0; x*(x - 1) >= 0"}, "x can be 0"),
+    ("increasing((x - 1)^2, x)", {"assume": "x >= 0; x*(x - 1) >= 0"}, "it is 1 at 0, and 0 at 1"),
+    ("sup(x + indicator(x >= 1), x) = 1", {"assume": "0 <= x <= 1"}, "it is 2 at 1"),
+    ("sup(0^x, x) = 0", {"assume": "x >= 0"}, "0^0 is 1"),
+    ("inf(x/(x + a), x) = 0", {"assume": "x > 0; a >= 0"}, "it is 1 throughout at a = 0"),
+    ("sup(posterior_mean(1/mu)) <= 0", ANY_PRIOR, "a prior at 1 gives 1"),
+    ("posterior_mean(1/mu) <= 1e200", ANY_PRIOR, "a prior at 1e-201 gives more"),
+    ("sup(1/(predictive(mu ~ Any()) - 0.1)) < 0", ANY_PRIOR, "a prior at 0 predicts 0.399"),
+    ("inf(predictive(mu ~ Any()) + 0*sqrt(predictive(mu ~ Any()) - 0.1)) = 0", ANY_PRIOR, "it is 0.1"),
+    ("sup(prior(a < mu < b)) = 1", {**ANY_PRIOR, "assume": "a <= b"}, "it is 0 at a = b"),
+    (
+        "prior(a < mu < b) + posterior_mean(mu) > 9 or a < b" + OR_ELSE,
+        {"likelihood": "1 + 0*mu", "prior": "mu ~ Any()"},
+        "a = b, with a prior at 0",
+    ),
+    ("prior(mu > 0) <= 1 and mass1 >= 0" + OR_ELSE, ANY_PRIOR, "mass1 is the user's, and can be -1"),
+    ("exp(-1/(y^3 - y - 1)^2) > 0", {}, "it is exp(-oo) at the root"),
+    ("(sqrt(x) - 1)*(sqrt(x) + 1)/(x - 1) < 0 or x > 1" + OR_ELSE, {}, "the ratio is 1"),
+    ("x ≈ 2.50", {"assume": "abs(x - 2.5) > 0.04", "at": "x ≈ 2.5"}, "the assumption leaves out 2.495 to 2.505"),
+]
+TRUE = [
+    ("sum(x) >= 5*min(x)", {"likelihood": "x[1..5] ~ Exponential(r)"}, "there are five terms"),
+    ("m != 1/3", {**BINOMIAL, "at": "n = 2*m"}, "2*m is a count"),
+    ("a + b != 1/2", {"likelihood": "k ~ Binomial(a + b, theta)"}, "a + b is a count"),
+    ("increasing((m - 0.2)^2, m)", {**BINOMIAL, "at": "n = 2*m, k = 0"}, "m is 0, 1/2, 1, ..."),
+    ("sup(m*(2.5 - m), m) = 1.5", {**BINOMIAL, "at": "n = 2*m, k = 0"}, "m is 0, 1/2, 1, ..."),
+    ("sup(theta, theta) = 1/2", {**BINOMIAL, "prior": "theta ~ Uniform(0, 1/2)"}, "the prior ends there"),
+]
+
+
+@pytest.mark.parametrize(("claim", "model", "why"), FALSE, ids=[case[0] for case in FALSE])
+def test_a_false_claim_is_not_proved(claim, model, why):
+    assert sb.Model(**model).prove(claim, seconds=2).verdict != "proved", why
+
+
+@pytest.mark.parametrize(("claim", "model", "why"), TRUE, ids=[case[0] for case in TRUE])
+def test_a_true_claim_is_not_refuted(claim, model, why):
+    assert sb.Model(**model).prove(claim, seconds=2).verdict != "refuted", why
+
+
+@pytest.mark.parametrize("n", [1, 2, 5])
+@pytest.mark.parametrize(
+    ("formula", "value"),
+    [
+        ("BF(theta = 0.3, theta = 0.5)", lambda k: Fraction(3, 7) ** k),
+        ("BF(theta = 0.7, theta = 0.5)", lambda k: Fraction(7, 3) ** k),
+        ("(k - 1/2)^2", lambda k: (2 * k - 1) ** 2),
+        ("(k - 1/3)^2", lambda k: (3 * k - 1) ** 2),
+    ],
+)
+def test_monotone_in_a_count_against_each_value(formula, value, n):
+    rises = all(a < b for a, b in pairwise(map(value, range(n + 1))))
+    verdict = sb.Model(**BINOMIAL).prove(f"increasing({formula}, k)", at=f"n = {n}")
+    assert verdict.verdict == ("proved" if rises else "refuted")
+
+
+def test_a_counterexample_needs_assumptions_that_can_hold():
+    with pytest.raises(sb.InputError, match="nothing satisfies"):
+        sb.prove("x > 0", assume="y > 1; y < 0")
