@@ -16,7 +16,7 @@ from symbayes.claims.extended import is_infinite
 from symbayes.claims.instances import signs_of_symbols
 from symbayes.claims.scope import Scope, fresh_symbol
 from symbayes.errors import Unsupported
-from symbayes.symbolic.functions import Supremum, is_membership
+from symbayes.symbolic.functions import is_membership
 from symbayes.symbolic.layout import balanced
 from symbayes.symbolic.logic import (
     ANY,
@@ -29,7 +29,6 @@ from symbayes.symbolic.logic import (
     any_of,
     compare,
     implies,
-    involves,
     symbols_of,
     unknowns_of,
 )
@@ -81,8 +80,8 @@ def _about_means(prior: UnknownPrior, block: Block, mass: Expr, means: Means) ->
     weights = filter(inside.nonnegative, (S.One, *means))
     linear = [fact for weight in weights for fact in _weighted(prior, holding, weight, means)]
     known = all_of([*linear, *_within_bounds(prior, block, means)])
-    stands_alone = unknowns_of(known) <= set(means.values()) and not involves(known, Supremum)  # a search is costly
-    if mass == 1 or (stands_alone and isinstance(example(Facts(signs), known), dict)):
+    is_inhabited = mass == 1 or (not block.holding and any(map(prior.has_a_point, block.cells)))
+    if is_inhabited or (unknowns_of(known) <= set(means.values()) and isinstance(example(Facts(signs), known), dict)):
         return [*signs, known]
     return [*signs, implies(compare(mass, ">"), known)]
 

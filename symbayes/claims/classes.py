@@ -16,7 +16,7 @@ from sympy.core.function import AppliedUndef
 from symbayes.algebra.calculus import Extreme, supremum
 from symbayes.algebra.continuity import may_jump
 from symbayes.algebra.facts import Facts, in_between
-from symbayes.algebra.solve import bounds
+from symbayes.algebra.solve import bounds, solved
 from symbayes.claims.extended import Cases
 from symbayes.claims.scope import Scope, fresh_symbol
 from symbayes.errors import Unsupported
@@ -121,20 +121,33 @@ class UnknownPrior:
             results = [(all_of([guard, e.guard]), [*tops, e.value]) for guard, tops in results for e in found]
         return [(guard, call(sympy.Max, *tops)) for guard, tops in results if not self.facts.fails(guard)]
 
+    def has_a_point(self, cell: Cell) -> bool:
+        """Whether the cell is known not to be empty."""
+        if (ends := self._ends(cell)) is None:
+            return False
+        low, high = ends
+        if low == high:
+            return self.facts.holds(replaced(all_of([*self.range, *cell]), {self.x: low}))
+        gaps = [r.difference for r in cell if r.signs == NONZERO]  # each must take away single points only
+        return self.facts.positive(high - low) and all(solved(S(gap), self.x, self.facts) for gap in gaps)
+
+    def _ends(self, cell: Cell) -> tuple[Expr, Expr] | None:
+        """The ends of the cell, if it is an interval but for some points, and they are known to be in order."""
+        lower, upper, rest = bounds([r for r in cell if r.signs != NONZERO], self.x, self.facts)
+        low, high, room = tightest([self.low, *lower], [self.high, *upper], self.facts, NONNEGATIVE)
+        return (low, high) if not rest and self.facts.holds(all_of(room)) else None
+
     def _on_cell(self, expr: Expr, cell: Cell, exact: bool) -> list[Extreme]:
-        x, facts = self.x, self.facts
-        lower, upper, rest = bounds([r for r in cell if r.signs != NONZERO], x, facts)
-        low, high, room = tightest([self.low, *lower], [self.high, *upper], facts, NONNEGATIVE)
-        if rest or not facts.holds(all_of(room)) or expr.has(AppliedUndef):
+        if (ends := self._ends(cell)) is None or expr.has(AppliedUndef):
             raise Unsupported("a hypothesis is not an interval with known ends, or the likelihood is arbitrary")
-        inhabited = replaced(all_of([*self.range, *cell]), {x: low}) if low == high else compare(high, ">", low)
-        if exact and not facts.holds(inhabited):
+        if exact and not self.has_a_point(cell):
             raise Unsupported("a hypothesis may be empty")
+        x, (low, high) = self.x, ends
         if low == high:
             return [Extreme(TRUE, replace(expr, {x: low}), low)]
-        if may_jump(expr, x, facts.given(*self.range, *cell)):
+        if may_jump(expr, x, self.facts.given(*self.range, *cell)):
             raise Unsupported(f"the expression may jump as {x} changes")
-        return supremum(expr, x, low, high, facts, self.scope.record.relied)
+        return supremum(expr, x, low, high, self.facts, self.scope.record.relied)
 
 
 def unknown_priors(expr: Expr, facts: Facts, scope: Scope) -> list[UnknownPrior]:

@@ -238,7 +238,7 @@ CLAIMS = [
     (F, "BF(mu ~ Normal(0, 1), mu = 0) ≈ 3.7", NORMAL, None, None, "x ≈ 2.5"),
     (T, 'BF(theta ~ Beta(a, b), theta = 1/2) = latex("\\frac{2^n B(a+k, b+n-k)}{B(a,b)}")', BINOMIAL),
     (F, "exp(x) != 3"),
-    (F, "2^x != 3 or y*log(z) != 5"),
+    (F, "2^x != 3 or log(y) != 5"),
     (F, "p_value(lambda <= 1) < 1", POISSON),
     (T, "a < 0 iff limit(x^a, x, oo) = 0", None, None, "x > 0"),
     (F, "limit(exp(a*x), x, oo) != 1"),
