@@ -6,11 +6,13 @@ import signal
 import sys
 import threading
 import time
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cached_property
+from types import FrameType
 
 import psutil
 
@@ -105,8 +107,10 @@ def _memory() -> int:
 def _alarm(budget: _Budget, tick: float) -> Iterator[None]:
     """A signal also interrupts long arithmetic and regular expressions, but only Unix's main thread has one."""
 
-    def look(*_: object) -> None:
-        if overrun := budget.overrun():
+    def look(_: int, frame: FrameType | None) -> None:
+        overrun = budget.overrun()
+        # A destructor would print the exception and go on, so the next look has to do.
+        if overrun and all(caller.f_code.co_name != "__del__" for caller, _ in traceback.walk_stack(frame)):
             raise overrun
 
     started, handler = time.monotonic(), signal.signal(signal.SIGALRM, look)

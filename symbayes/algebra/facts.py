@@ -123,6 +123,11 @@ class Facts:
         """`expr` without the absolute values, extremes and indicators that these facts decide."""
         if not expr.has(sympy.Abs, sympy.Min, sympy.Max, fn.indicator, sympy.floor):
             return expr
+        if isinstance(expr, fn.Binder):
+            body, variable, *rest = expr.args
+            fresh = _stand_in(variable)
+            body = self.resolve(body.xreplace({variable: fresh})).xreplace({fresh: variable})
+            return expr.func(body, variable, *map(self.resolve, rest))
         args = [self.resolve(arg) for arg in expr.args]
         if isinstance(expr, fn.indicator):
             verdict = self.settle(Relation(args[0], int(args[1])))
@@ -182,15 +187,14 @@ class Facts:
 
     def _binder(self, expr: fn.Binder) -> int:
         body, variable, low, high = expr.args[:4]
-        is_open = isinstance(expr, fn.Integral | fn.Supremum)
-        width = self._sign(high - low + int(isinstance(expr, fn.Sum)))
-        outside = self.without(variable)
-        known = (Relation(self.at_values(r.difference), r.signs) for r in outside.holding if isinstance(r, Relation))
-        inside = Facts(known, outside.integers).between(variable, low, high, POSITIVE if is_open else NONNEGATIVE)
-        signs = inside._sign(body)
+        fresh, is_open = _stand_in(variable), isinstance(expr, fn.Integral | fn.Supremum)
+        known = [Relation(self.at_values(r.difference), r.signs) for r in self.holding if isinstance(r, Relation)]
+        inside = Facts([*known, *in_between(fresh, low, high, POSITIVE if is_open else NONNEGATIVE)], self.integers)
+        signs, width = inside._sign(body.xreplace({variable: fresh})), self._sign(high - low)
         if not within(signs, NONNEGATIVE) or (isinstance(expr, fn.Integral) and not within(width, NONNEGATIVE)):
             return ANY
-        return signs if width == POSITIVE else NONNEGATIVE
+        is_inhabited = within(width, NONNEGATIVE if isinstance(expr, fn.Sum) else POSITIVE)
+        return signs if is_inhabited else NONNEGATIVE
 
     def _term_sign(self, term: Expr) -> int:
         return self._known.get(term, ANY) if term.is_Symbol else self._sign(term)
@@ -215,6 +219,11 @@ class Facts:
                     return signs
         expanded = multiplied_out(expr)
         return self._sign(expanded) if expanded != expr else ANY
+
+
+def _stand_in(bound: Expr) -> Expr:
+    """A bound variable is not the free one of the same name, so no fact or value may apply to it."""
+    return sympy.Dummy(bound.name, real=True)
 
 
 def is_constant(expr: Expr) -> bool:

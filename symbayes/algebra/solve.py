@@ -15,7 +15,6 @@ from symbayes.symbolic.logic import (
     NONZERO,
     POSITIVE,
     Relation,
-    flipped,
     sign_of,
     times,
     within,
@@ -54,17 +53,13 @@ def unwrapped(expr: Expr, x: Expr, facts: Facts) -> Expr:
     side, level = (1 if facts.positive(scale) else -1), -level / scale
     if isinstance(function, log):
         return side * (function.args[0] - exp(level))
-    if isinstance(function, exp) and facts.positive(level):
-        return side * (function.args[0] - log(level))
-    if function.is_Pow and function.exp.is_Rational and function.exp.q > 1 and level == 0:
-        return unwrapped(side * function.base, x, facts)
-    if (
-        function.is_Pow
-        and not function.exp.has(x)
-        and facts.positive(function.exp)
-        and facts.nonnegative(function.base, level)
-    ):
-        return side * (function.base - level ** (1 / function.exp))
+    base, exponent = function.as_base_exp()
+    if exponent.is_Rational and exponent.q > 1 and level == 0:
+        return unwrapped(side * base, x, facts)
+    if not base.has(x) and exponent.has(x) and facts.positive(base, level):
+        return side * (exponent * log(base) - log(level))
+    if function.is_Pow and not exponent.has(x) and facts.positive(exponent) and facts.nonnegative(base, level):
+        return side * (base - level ** (1 / exponent))
     return expr
 
 
@@ -73,12 +68,13 @@ def bounds(relations: list[Relation], x: Expr, facts: Facts) -> tuple[list[Expr]
     lower, upper, rest = [], [], []
     for relation in relations:
         root = None if relation.signs == NONZERO else solved(S(relation.difference), x, facts)
-        signs = relation.signs if root and root[1] == POSITIVE else flipped(relation.signs)
         if root is None:
             rest.append(relation)
             continue
+        place, above = root
+        signs = times(relation.signs, above)
         if within(signs, NONNEGATIVE):
-            lower.append(root[0])
+            lower.append(place)
         if within(signs, NONPOSITIVE):
-            upper.append(root[0])
+            upper.append(place)
     return lower, upper, rest

@@ -38,6 +38,7 @@ from symbayes.symbolic.values import Values, free_samples, replace, replaced
 from symbayes.syntax import Node
 
 EVERYTHING = Hypothesis(Node("name", text="the prior"))
+_NOT_A_COUNT = "{} stands for a count, so it needs a prior on the integers"
 _NEEDS_MASS = "the hypothesis must have prior mass"
 _NO_MASS = "this has no prior mass: it is empty, outside the prior's range, or several points of a continuous prior"
 
@@ -142,7 +143,11 @@ class Analysis:
         wanted = (likelihood.symbols if with_data else set()) | weight.free_symbols
         if not conditional:  # every probability is then a share of the same total
             wanted |= symbols_of(prior.restriction)
-        return restricted(hypothesis, prior, likelihood, self.parameters, wanted, self.work, conditional)
+        found = restricted(hypothesis, prior, likelihood, self.parameters, wanted, self.work, conditional)
+        for count in likelihood.integers:
+            if any(law.kind in ("continuous", "class") for x in count.free_symbols for law in found.laws.get(x, ())):
+                raise InputError(_NOT_A_COUNT.format(count))
+        return found
 
     def make_room(self, hypothesis: Hypothesis) -> None:
         """A hypothesis needs its bounds in order. The usual case also has them inside the prior's range."""
@@ -231,6 +236,6 @@ class Analysis:
         for count in (replace(x, piece.points) for x in integers if x.free_symbols & self.parameters):
             continuous = [x for x in count.free_symbols if x in piece.laws and piece.laws[x].kind != "discrete"]
             if continuous or (count.is_number and not count.is_Integer):
-                raise InputError(f"{count} stands for a count, so it needs a prior on the integers")
+                raise InputError(_NOT_A_COUNT.format(count))
             if not piece.laws:
                 self.integers.append(count)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import sympy
 from sympy import Expr, S, oo, sqrt
 
-from symbayes.algebra.calculus import slope
+from symbayes.algebra.derivatives import slope
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.solve import bounds
 from symbayes.errors import Unsupported
