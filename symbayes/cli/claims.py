@@ -8,12 +8,13 @@ import typer
 from symbayes.api import Study
 from symbayes.cli.printing import echo, echo_json
 from symbayes.errors import InputError
+from symbayes.files import replacing
+from symbayes.manuscript.audit import as_study, audit
 from symbayes.report import verdicts
+from symbayes.report.audit import audit_blocks
 from symbayes.report.document import Heading, Strong, bullets, math, say
-from symbayes.report.output import check_target
+from symbayes.report.writers.output import check_target
 from symbayes.results import Coherence, Verdict
-from symbayes.study.audit import as_study, audit
-from symbayes.study.files import replacing
 
 
 def status(outcomes: Iterable[tuple[str, str]]) -> int:
@@ -99,7 +100,7 @@ def audit_manuscript(manuscript: Path, output: Path | None, json: bool, seconds:
             }
         )
     else:
-        echo(verdicts.audit_blocks(findings))
+        echo(audit_blocks(findings))
     return status((finding.verdict, "proved") for finding in findings)
 
 

@@ -1,1 +1,1 @@
-"""One document tree, written as terminal text, LaTeX, HTML or Markdown; and plots."""
+"""What is said of each result, as a document tree. `writers` turn that into text, and `plots` draw figures."""

@@ -1,1 +1,1 @@
-"""Files that users bring: studies, manuscripts and tables."""
+"""Study files: their keys, and why a printed number is wrong."""

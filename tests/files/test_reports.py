@@ -11,7 +11,7 @@ import pytest
 import symbayes as sb
 from symbayes.report.document import Document
 from symbayes.report.factor import factor_blocks
-from symbayes.report.tex import compile_pdf, tex
+from symbayes.report.writers.tex import compile_pdf, tex
 
 ROOT = Path(__file__).parents[2]
 STUDIES = sorted((ROOT / "proofs").glob("*.toml"))

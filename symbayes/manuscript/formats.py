@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from symbayes.errors import InputError
-from symbayes.study.files import read_text, reading
+from symbayes.files import read_text, reading
 
 PARAGRAPH = "\u2029"  # ends a paragraph without adding a line
 _MOST_BYTES = 200_000_000  # of a Word or PDF file, unpacked

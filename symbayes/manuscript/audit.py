@@ -15,11 +15,11 @@ from symbayes import standard
 from symbayes.errors import InputError, SymbayesError
 from symbayes.evidence.bayes_factor import BayesFactor
 from symbayes.limits import DEFAULT_SECONDS, time_limit
+from symbayes.manuscript.formats import manuscript_text
+from symbayes.manuscript.mentions import Mention, mentions
 from symbayes.model.values import Printed
 from symbayes.standard.catalogue import TESTS
 from symbayes.study.diagnosis import unexplained
-from symbayes.study.manuscript import manuscript_text
-from symbayes.study.mentions import Mention, mentions
 from symbayes.symbolic.values import exact
 
 _MARGIN = 1e-8  # in the logarithm; ten times the error of log_bf

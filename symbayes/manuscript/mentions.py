@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from symbayes.errors import InputError
+from symbayes.manuscript.formats import PARAGRAPH
 from symbayes.model.values import Printed, printed
-from symbayes.study.manuscript import PARAGRAPH
 from symbayes.syntax import parse_one
 
 _NUMBER = r"[-+]?\s?(?:\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:[.,]\d+)?|\.\d+)"

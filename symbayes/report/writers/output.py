@@ -6,9 +6,11 @@ from itertools import count
 from pathlib import Path
 
 from symbayes.errors import InputError
-from symbayes.report import tex, web
+from symbayes.files import replacing
 from symbayes.report.document import Document, Figure
-from symbayes.study.files import replacing
+from symbayes.report.writers import tex
+from symbayes.report.writers.html import web_page
+from symbayes.report.writers.markdown import markdown
 
 PARTS = ("document", "fragment", "numbers")
 
@@ -45,6 +47,4 @@ def write(document: Document, path: Path, part: str = "document", source: Path |
                 encoding="utf-8",
             )
         else:
-            draft.write_text(
-                web.web_page(document) if suffix == ".html" else web.markdown(document, save), encoding="utf-8"
-            )
+            draft.write_text(web_page(document) if suffix == ".html" else markdown(document, save), encoding="utf-8")

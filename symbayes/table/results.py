@@ -18,7 +18,7 @@ import numpy as np
 from symbayes.errors import InputError, SymbayesError, suggestion
 from symbayes.evidence.bayes_factor import BayesFactor
 from symbayes.evidence.rows import log_bf_rows
-from symbayes.study.files import reading
+from symbayes.files import reading
 from symbayes.syntax.names import spell
 
 RESULTS = ("BF10", "BF01", "log_BF10", "error")

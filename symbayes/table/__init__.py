@@ -1,0 +1,1 @@
+"""One Bayes factor for each row of a CSV file."""
