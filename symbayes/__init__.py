@@ -10,8 +10,8 @@ if TYPE_CHECKING:
     from symbayes.api import Model, Study, prove
     from symbayes.claims.decisions import NestedTests
     from symbayes.evidence.bayes_factor import BayesFactor
+    from symbayes.manuscript.audit import audit
     from symbayes.results import Verdict
-    from symbayes.study.audit import audit
 
 __version__ = "0.1.0"
 __all__ = [
@@ -36,7 +36,7 @@ _HOMES = {
     "BayesFactor": "evidence.bayes_factor",
     "NestedTests": "claims.decisions",
     "Verdict": "results",
-    "audit": "study.audit",
+    "audit": "manuscript.audit",
 }
 
 

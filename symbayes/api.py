@@ -145,7 +145,7 @@ class Study(Stated):
 
     @classmethod
     def load(cls, path: str | Path) -> "Study":
-        from symbayes.study.files import read_text
+        from symbayes.files import read_text
 
         return cls(read_text(Path(path)), Path(path))
 

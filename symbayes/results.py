@@ -9,9 +9,13 @@ from symbayes.claims import verdict as plain
 from symbayes.claims.coherence import Pair
 from symbayes.errors import located
 from symbayes.limits import DEFAULT_SECONDS, time_limit
-from symbayes.report import output, verdicts, web
+from symbayes.report import verdicts
+from symbayes.report.coherence import coherence_blocks
 from symbayes.report.document import Block, Display, Document, Strong, math, say
-from symbayes.report.terminal import terminal
+from symbayes.report.study import study_document
+from symbayes.report.writers import output
+from symbayes.report.writers.markdown import markdown
+from symbayes.report.writers.terminal import terminal
 from symbayes.study.schema import Contents
 from symbayes.symbolic.text import text
 from symbayes.syntax.writer import written
@@ -25,11 +29,11 @@ class Shown:
         return terminal(self.blocks())
 
     def _repr_markdown_(self) -> str:
-        return web.markdown(Document("", self.blocks()), lambda _: "")
+        return markdown(Document("", self.blocks()), lambda _: "")
 
     def latex(self) -> str:
         """A fragment to paste or \\input."""
-        from symbayes.report.tex import tex
+        from symbayes.report.writers.tex import tex
 
         return tex(Document("", self.blocks()), lambda _: "", fragment=True)
 
@@ -97,7 +101,7 @@ class CheckedStudy(Shown):
         return f"<{self.contents.title or 'Study'}: {verdicts.tally([claim.verdict for claim in self.claims])}>"
 
     def blocks(self) -> list[Block]:
-        return verdicts.study_document(self.contents, self.claims).blocks
+        return study_document(self.contents, self.claims).blocks
 
     def report(self, path: str | Path, part: str = "document") -> None:
         """Write .tex, .pdf, .html or .md. For .tex, `part` may be "fragment", or "numbers" for the macros alone."""
@@ -107,7 +111,7 @@ class CheckedStudy(Shown):
 
             with located(f"in plot {number}"), time_limit(DEFAULT_SECONDS):
                 figures.append(figure_of(plot))
-        output.write(verdicts.study_document(self.contents, self.claims, figures), Path(path), part, self.path)
+        output.write(study_document(self.contents, self.claims, figures), Path(path), part, self.path)
 
 
 @dataclass(repr=False)
@@ -115,7 +119,7 @@ class Coherence(Shown):
     pairs: Sequence[Pair]
 
     def blocks(self, steps: bool = False) -> list[Block]:
-        return verdicts.coherence_blocks(self.pairs, steps)
+        return coherence_blocks(self.pairs, steps)
 
     def __repr__(self) -> str:
         return str(self)

@@ -7,7 +7,7 @@ from pathlib import Path
 import typer
 
 from symbayes.errors import InputError, suggestion
-from symbayes.study.files import replacing
+from symbayes.files import replacing
 
 _PACKAGE = Path(__file__).parents[1]
 

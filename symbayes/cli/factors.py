@@ -53,7 +53,7 @@ def show(factor: BayesFactor, request: Request) -> None:
         typer.echo(rf"\mathrm{{BF}}_{{10}} = {latex(case.formula, factor.is_negative)}")
     elif request.latex:
         from symbayes.report.document import Document
-        from symbayes.report.tex import tex
+        from symbayes.report.writers.tex import tex
 
         typer.echo(
             tex(Document("", describe.factor_blocks(factor, evaluation, steps=True)), lambda _: "", fragment=True)
@@ -105,8 +105,8 @@ def _table(factor: BayesFactor, data: Path, request: Request) -> None:
     from rich.console import Console
     from rich.progress import Progress
 
-    from symbayes.study.files import replacing
-    from symbayes.study.table import FLOAT_DIGITS, process
+    from symbayes.files import replacing
+    from symbayes.table.results import FLOAT_DIGITS, process
 
     size = data.stat().st_size if data.is_file() else 0
     with ExitStack() as stack:

@@ -9,7 +9,7 @@ from typing import Any
 import typer
 
 from symbayes.report.document import Block
-from symbayes.report.terminal import terminal
+from symbayes.report.writers.terminal import terminal
 
 
 def echo(blocks: Iterable[Block]) -> None:

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import symbayes as sb
+from symbayes.manuscript.mentions import mentions
 from symbayes.model.reader import Reader
 from symbayes.numeric.digits import digits
-from symbayes.study.mentions import mentions
 from symbayes.symbolic.latex import latex, name
 from symbayes.symbolic.text import text
 from symbayes.symbolic.values import substitute
