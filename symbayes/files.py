@@ -9,12 +9,16 @@ from pathlib import Path
 from symbayes.errors import InputError
 from symbayes.limits import MAX_TEXT
 
+MAX_BYTES = 200_000_000  # of a PDF, or of a Word file unpacked
+
 
 @contextmanager
-def reading(path: Path) -> Iterator[None]:
+def reading(path: Path, most_bytes: int | None = None) -> Iterator[None]:
     if not path.is_file():
         raise InputError(f"{path} is not a file" if path.exists() else f"there is no file {path}")
     try:
+        if most_bytes is not None and path.stat().st_size > most_bytes:
+            raise InputError(f"{path} is larger than the limit of {most_bytes:,} bytes")
         yield
     except UnicodeDecodeError:
         raise InputError(f"{path} is not in UTF-8. Save it with that encoding (in a spreadsheet: CSV UTF-8).") from None
@@ -23,9 +27,7 @@ def reading(path: Path) -> Iterator[None]:
 
 
 def read_text(path: Path) -> str:
-    with reading(path):
-        if path.stat().st_size > MAX_TEXT:
-            raise InputError(f"{path} is larger than the limit of {MAX_TEXT:,} bytes")
+    with reading(path, MAX_TEXT):
         return path.read_text(encoding="utf-8-sig")
 
 

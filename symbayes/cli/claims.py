@@ -9,7 +9,8 @@ from symbayes.api import Study
 from symbayes.cli.printing import echo, echo_json
 from symbayes.errors import InputError
 from symbayes.files import replacing
-from symbayes.manuscript.audit import as_study, audit
+from symbayes.manuscript.audit import audit
+from symbayes.manuscript.export import as_study
 from symbayes.report import verdicts
 from symbayes.report.audit import audit_blocks
 from symbayes.report.document import Heading, Strong, bullets, math, say

@@ -1,69 +1,30 @@
-"""Recomputing the Bayes factors that a manuscript reports for t tests and correlations."""
+"""A verdict on each Bayes factor that a manuscript reports for a t test or a correlation."""
 
-import json
-import math
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from decimal import MAX_EMAX, MIN_EMIN, Decimal, localcontext
-from functools import cache
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from functools import cached_property
+from itertools import product
 from pathlib import Path
 
-import sympy
-from sympy import Expr
-
-from symbayes import standard
-from symbayes.errors import InputError, SymbayesError
-from symbayes.evidence.bayes_factor import BayesFactor
+from symbayes.errors import SymbayesError, Unsupported
 from symbayes.limits import DEFAULT_SECONDS, time_limit
+from symbayes.manuscript import allowances
 from symbayes.manuscript.formats import manuscript_text
-from symbayes.manuscript.mentions import Mention, mentions
-from symbayes.model.values import Printed
-from symbayes.standard.catalogue import TESTS
+from symbayes.manuscript.mentions import Mention, mentions_in
+from symbayes.manuscript.methods import Methods, Setup
+from symbayes.manuscript.methods.designs import Design
+from symbayes.manuscript.methods.priors import Prior
+from symbayes.manuscript.notation import Reported, Statistic, last_place
+from symbayes.manuscript.readings import Reading, Target
+from symbayes.manuscript.sentences import sentences
 from symbayes.study.diagnosis import unexplained
 from symbayes.symbolic.values import exact
-
-_MARGIN = 1e-8  # in the logarithm; ten times the error of log_bf
-_LOGARITHMS: dict[str, list[float | None]] = {
-    "": [None],
-    "ln": [1],
-    "loge": [1],
-    "log10": [math.log(10)],
-    "log": [1, math.log(10)],
-    "2ln": [0.5],
-    "2log": [0.5],
-    "2loge": [0.5],
-}
-_ORDERS = {"10": [1], "+0": [1], "-0": [1], "01": [-1], "0+": [-1], "0-": [-1], "": [1, -1]}
-
-
-@dataclass(frozen=True)
-class Reading:
-    """One way that the authors may have run the test. `direction` is 1 for BF10 and -1 for BF01."""
-
-    test: str
-    sizes: tuple[tuple[str, int], ...]
-    alternative: str
-    scale: str
-    direction: int
-
-    @property
-    def factor(self) -> BayesFactor:
-        return _factor(self.test, self.alternative, self.scale)
-
-    def __str__(self) -> str:
-        sizes = dict(self.sizes)
-        design = (
-            f"two groups of {sizes['n1']} and {sizes['n2']}"
-            if "n1" in sizes
-            else f"{'one sample or pairs, ' * (self.test == 't')}n = {sizes['n']}"
-        )
-        sides = "two-sided" if self.alternative == "two-sided" else f"one-sided ({self.alternative})"
-        return f"{'BF10' if self.direction > 0 else 'BF01'}, {design}, {sides}, {_scale_name(self.test)} = {self.scale}"
 
 
 @dataclass(frozen=True)
 class Finding:
-    """`value` is the right one under `reading`: the one that fits or, failing that, the most usual."""
+    """`value` is the right one under `reading`: the one that fits or, failing that, the one that the text suggests."""
 
     mention: Mention
     verdict: str
@@ -83,209 +44,140 @@ class Finding:
 def audit(path: str | Path, seconds: float = DEFAULT_SECONDS) -> list[Finding]:
     """A finding for each Bayes factor in the manuscript, in order."""
     with time_limit(10 * seconds):
-        found = list(mentions(manuscript_text(Path(path))))
-    findings = []
-    for mention in found:
-        try:
-            with time_limit(seconds):
-                findings.append(_check(mention))
-        except SymbayesError as error:
-            findings.append(Finding(mention, "undecided", f"it cannot be checked: {error}"))
-    return findings
+        text = list(sentences(manuscript_text(Path(path))))
+        found, methods = list(mentions_in(text)), Methods(text)
+    return [_finding(mention, methods, seconds) for mention in found]
 
 
-def _scale_name(test: str) -> str:
-    return TESTS[test].defaults.split(" = ")[0]
+def _finding(mention: Mention, methods: Methods, seconds: float) -> Finding:
+    """Where both t and r are given, the one that does the report most justice counts."""
+    try:
+        if (reported := mention.reported) is None:
+            raise Unsupported("its notation is not one that can be recomputed")
+        if not mention.statistics:
+            raise Unsupported("no t statistic or Pearson correlation stands with it")
+        with time_limit(seconds):
+            checks = (_Check(mention, reported, s, methods.setup(mention.sentence, s)) for s in mention.statistics)
+            findings = [check.finding() for check in checks]
+    except SymbayesError as error:
+        return Finding(mention, "undecided", f"it cannot be checked: {error}")
+    return min(findings, key=lambda finding: ("proved", "undecided", "refuted").index(finding.verdict))
 
 
-@cache
-def _factor(test: str, alternative: str, scale: str) -> BayesFactor:
-    return _base(test, alternative).subs({_scale_name(test): scale})
+class _Check:
+    """One reported number against its readings, from those that the text states to those that it rules out."""
+
+    def __init__(self, mention: Mention, reported: Reported, statistic: Statistic, setup: Setup) -> None:
+        if statistic.kind == "r" and abs(statistic.value) > 1:
+            raise Unsupported("the correlation is outside -1 to 1")
+        self.mention, self.reported, self.statistic, self.setup = mention, reported, statistic, setup
+        self.target, self.is_bound = Target.of(reported.relation, reported.number), reported.relation != "≈"
+        self.doubts = list(setup.doubts)
+        if not mention.is_firm:
+            self.doubts.insert(0, "the wording leaves open whether this statistic belongs to it")
+        if statistic.kind == "r" and abs(statistic.value) == 1:
+            self.doubts.append("the correlation is rounded to 1, where the Bayes factor has no bound")
+
+    def finding(self) -> Finding:
+        # A bound is so easily met that it says nothing about which reading was used.
+        if reading := _first_giving(self.stated, self.target):
+            if self.is_bound and self.doubts:
+                return self._found("undecided", f"it holds under {reading}, but {self.doubts[0]}", reading)
+            return self._found("proved", f"fits {reading}", reading)
+        if reading := _first_giving(self._possible(), self.target):
+            if self.is_bound or self.doubts:
+                why = self.doubts[0] if self.doubts else "the text does not say that this was used"
+                return self._found("undecided", f"it would fit {reading}, but {why}", reading)
+            return self._found("proved", f"fits {reading}, though the text does not say that this was used", reading)
+        error, reading = self._error()
+        if excuse := next(self._excuses(), None):
+            return self._found("undecided", f"{excuse}. Otherwise {error}", reading)
+        for other in self.stated:
+            if other.reaches(self.target) is not None:  # the floats missed it
+                return self._found("proved", f"fits {other}", other)
+        return self._found("refuted", error, reading)
+
+    def _found(self, verdict: str, diagnosis: str, reading: Reading) -> Finding:
+        return Finding(self.mention, verdict, diagnosis, reading.value(), reading)
+
+    @cached_property
+    def stated(self) -> list[Reading]:
+        """What the text states and, where it is silent, the defaults. A refutation is certified for each."""
+        setup = self.setup
+        if self.reported.side:
+            sides = [self.reported.side]
+        elif setup.is_one_sided:
+            sides = [self._along, "two-sided"]
+        else:
+            sides = ["two-sided", self._along] if setup.may_be_one_sided else ["two-sided"]
+        return list(self._readings(setup.priors, sides, setup.designs.stated))
+
+    @property
+    def _along(self) -> str:
+        return "greater" if self.statistic.value >= 0 else "less"
+
+    @property
+    def _all_sides(self) -> list[str]:
+        """The sign of a statistic depends on which group came first, so a stated direction may be either."""
+        both = [self._along, "less" if self._along == "greater" else "greater"]
+        if self.reported.side:
+            return both
+        return ["two-sided", *both] if self.setup.may_be_one_sided else ["two-sided", self._along]
+
+    def _readings(self, priors: Iterable[Prior], sides: list[str], designs: list[Design]) -> Iterator[Reading]:
+        for choice in product(dict.fromkeys(priors), sides, designs, self.reported.forms):
+            yield Reading(self.statistic, *choice)
+
+    def _possible(self) -> Iterator[Reading]:
+        setup = self.setup
+        priors = [way for prior in (*setup.priors, *setup.other_priors) for way in (prior, prior.mirrored())]
+        return self._readings(priors, self._all_sides, [*setup.designs.stated, *setup.designs.possible])
+
+    def _excuses(self) -> Iterator[str]:
+        """Why the report may be right after all."""
+        yield from self.doubts
+        designs = self.setup.designs
+        priors = [*self.setup.priors, *self.setup.contrary_priors]
+        contrary = self._readings(priors, self._all_sides, [*designs.stated, *designs.contrary])
+        if not self.is_bound and (reading := _first_giving(contrary, self.target)):
+            yield f"it would fit {reading}, which is not what the text states"
+        sides = self._all_sides if self.reported.side or self.setup.may_be_one_sided else ["two-sided"]
+        priors = [way for prior in self.setup.priors for way in (prior, prior.mirrored())]
+        if designs.unknown_split:
+            for reading in self._readings(priors, sides, designs.stated[:1]):
+                yield from allowances.unequal_groups(reading, designs.unknown_split, self.target)
+        for reading in self.stated:
+            yield from allowances.rounded_prior(reading, self.target)
+            yield from allowances.other_notation(reading, self.reported)
+            if not self.is_bound:
+                yield from allowances.as_regression(reading, self.target)
+
+    def _error(self) -> tuple[str, Reading]:
+        """What is wrong with the number if it was computed as stated."""
+        usual = self._readings(self.setup.priors, self._all_sides, self.setup.designs.stated)
+        for readings in (self.stated, list(usual)):
+            for slip, variants, target in self._slips(readings):
+                for reading, variant in zip(readings, variants, strict=True):
+                    if _first_giving([variant], target):
+                        return f"{slip}, under the reading {reading}", reading
+        reading = self.stated[0]
+        if self.is_bound:
+            return f"no usual reading gives it. Under {reading}, the bound does not hold", reading
+        size = unexplained(exact(self.reported.number), exact(Decimal(reading.value())), not reading.form.logarithm)
+        return f"no usual reading gives it. Under {reading}, {size}", reading
+
+    def _slips(self, readings: list[Reading]) -> Iterator[tuple[str, list[Reading], Target]]:
+        """Each slip, with the readings and the target that it would lead to."""
+        inverses = [replace(r, form=replace(r.form, inverse=not r.form.inverse)) for r in readings]
+        yield "it is the inverse (BF01 for BF10, or the other way round)", inverses, self.target
+        if self.is_bound or readings[0].form.logarithm:
+            return
+        for words, logarithm in (("natural", "log"), ("base-10", "log10")):
+            logs = [replace(r, form=replace(r.form, logarithm=logarithm)) for r in readings]
+            yield f"it is the {words} logarithm", logs, self.target
+        number = self.reported.number
+        yield "it is cut short instead of rounded", readings, Target(number, number + last_place(number))
 
 
-@cache
-def _base(test: str, alternative: str) -> BayesFactor:
-    return standard.test(test, alternative=alternative)
-
-
-def _designs(mention: Mention) -> list[dict[str, int]]:
-    stated = dict(mention.sizes)
-    df = mention.df or str(stated.get("df", ""))
-    if "." in df and float(df) % 1:
-        raise InputError("the degrees of freedom are fractional, as in Welch's test, so the group sizes are unknown")
-    if not df:
-        if mention.kind == "t" and {"n1", "n2"} <= stated.keys():
-            return [{"n1": stated["n1"], "n2": stated["n2"]}]
-        if "n" not in stated:
-            raise InputError("no degrees of freedom or sample size are given with it")
-        return [{"n": stated["n"]}] + [_split(stated["n"], stated["n"] // 2), _split(2 * stated["n"], stated["n"])] * (
-            mention.kind == "t"
-        )
-    count = int(float(df))
-    if mention.kind == "r":
-        return [{"n": count + 2}, {"n": count}][: 1 + (count > 2)]  # some put n itself in the brackets
-    splits = [
-        _split(count + 2, n)
-        for n in sorted(mention.nearby)
-        if 1 < n < count + 1 - n and count + 2 - n in mention.nearby
-    ]
-    return [{"n": count + 1}, _split(count + 2, count // 2 + 1), *splits]
-
-
-def _split(total: int, first: int) -> dict[str, int]:
-    return {"n1": first, "n2": total - first}
-
-
-def _readings(mention: Mention, designs: list[dict[str, int]], scales: int = 99) -> Iterator[Reading]:
-    """The most usual first."""
-    assert mention.statistic is not None
-    test = "t" if mention.kind == "t" else "correlation"
-    along, against = ("greater", "less") if mention.statistic.value >= 0 else ("less", "greater")
-    sides = ["two-sided", along]
-    if set(mention.order) & set("+-"):  # the sign of a statistic depends on which group came first
-        sides = [along, against] if ("+" in mention.order) == (along == "greater") else [against, along]
-    for scale in list(
-        dict.fromkeys([TESTS[test].defaults.split(" = ")[1], *mention.scales, *TESTS[test].other_scales])
-    )[:scales]:
-        for alternative in sides:
-            for design in designs:
-                yield from (
-                    Reading(test, tuple(design.items()), alternative, scale, direction)
-                    for direction in _ORDERS[mention.order]
-                )
-
-
-def _span(mention: Mention, reading: Reading) -> tuple[float, float]:
-    """The log Bayes factor's range over the statistics that round to the printed one. It is monotone on each side of zero."""
-    assert mention.statistic is not None
-    points = [float(mention.statistic.low), float(mention.statistic.high), float(mention.statistic.value)]
-    points = [max(min(x, 1 - 1e-12), 1e-12 - 1) for x in points] if mention.kind == "r" else points
-    logs = [reading.direction * reading.factor.log_bf(**{mention.kind: x}, **dict(reading.sizes)) for x in points]
-    return min(logs), max(logs)
-
-
-def _log(value: Expr) -> float:
-    return float(sympy.log(value).evalf(20)) if value > 0 else -math.inf
-
-
-def _targets(number: Printed, relation: str, logarithm: str) -> list[tuple[float, float]]:
-    """The ranges of the log Bayes factor that would be reported so."""
-    low, high = (number.low, number.high) if relation == "≈" else (number.value, number.value)
-    ranges = [
-        (_log(low), _log(high)) if unit is None else (float(low) * unit, float(high) * unit)
-        for unit in _LOGARITHMS.get(logarithm, [])
-    ]
-    return [(-math.inf if relation[0] == "<" else a, math.inf if relation[0] == ">" else b) for a, b in ranges]
-
-
-def _check(mention: Mention) -> Finding:
-    number = mention.number
-    if number is None or mention.order not in _ORDERS or mention.logarithm not in _LOGARITHMS:
-        raise InputError("its notation is not one that can be recomputed")
-    if mention.statistic is None:
-        raise InputError("no t statistic or Pearson correlation stands with it")
-    if mention.kind == "r" and abs(mention.statistic.value) > 1:
-        raise InputError("the correlation is outside -1 to 1")
-    designs = _designs(mention)
-    readings = list(_readings(mention, designs))
-    span = cache(lambda reading: _span(mention, reading))
-
-    def fitting(
-        candidates: list[Reading], targets: list[tuple[float, float]], change: Callable[[float], float] = float
-    ) -> Reading | None:
-        for reading in candidates:
-            low, high = sorted(map(change, span(reading)))
-            slack = _MARGIN * max(1, abs(low))
-            if any(low - slack <= b and a <= high + slack for a, b in targets):
-                return reading
-        return None
-
-    targets = _targets(number, mention.relation, mention.logarithm)
-    if reading := fitting(readings, targets):
-        return Finding(mention, "proved", f"fits {reading}", _value(mention, reading), reading)
-    usual = list(_readings(mention, designs, scales=1))
-    slips: dict[str, tuple[list[tuple[float, float]], Callable[[float], float]]] = {
-        "it is the inverse (BF01 for BF10, or the other way round)": (targets, lambda x: -x)
-    }
-    if mention.relation == "≈" and not mention.logarithm:
-        slips |= {
-            f"it is the {words} logarithm": (_targets(number, "≈", base), float)
-            for words, base in (("natural", "ln"), ("base-10", "log10"))
-        }
-        slips["cut short instead of rounded"] = [(_log(number.value), _log(number.value + number.unit))], float
-    for candidates in ([r for r in usual if r.alternative == usual[0].alternative], usual):
-        for slip, (wanted, change) in slips.items():
-            if reading := fitting(candidates, wanted, change):
-                return Finding(
-                    mention, "refuted", f"{slip}, under the reading {reading}", _value(mention, reading), reading
-                )
-    total = sum(designs[1].values()) if mention.kind == "t" and len(designs) > 1 else 0
-    uneven = [_split(total, n) for n in range(total // 2 - 1, max(total // 4, 2) - 1, -max(total // 200, 1))]
-    if reading := fitting(
-        [r for r in _readings(mention, uneven, scales=1) if r.alternative == usual[0].alternative], targets
-    ):
-        return Finding(
-            mention,
-            "undecided",
-            f"it would fit unequal groups, whose sizes the text does not give: {reading}",
-            _value(mention, reading),
-            reading,
-        )
-    value = _value(mention, readings[0])
-    size = (
-        unexplained(number, exact(Decimal(value)), not mention.logarithm)
-        if mention.relation == "≈"
-        else "the bound does not hold"
-    )
-    return Finding(mention, "refuted", f"no usual reading gives it. Under {readings[0]}, {size}", value, readings[0])
-
-
-def _value(mention: Mention, reading: Reading) -> str:
-    """The certified value at the statistic as printed, in the form in which it was reported."""
-    assert mention.statistic is not None
-    result = reading.factor.evaluate({mention.kind: mention.statistic.value, **dict(reading.sizes)}, digits=12)
-    log = reading.direction * Decimal(result.log_value)
-    unit = _LOGARITHMS[mention.logarithm][0]
-    with localcontext(prec=6, Emax=MAX_EMAX, Emin=MIN_EMIN):
-        return f"{log.exp() if unit is None else log / Decimal(unit):g}"
-
-
-def as_study(findings: list[Finding], title: str) -> str:
-    """The findings as a study file. What could not be checked stays in it as a comment."""
-    parts = [f"title = {json.dumps(title, ensure_ascii=False)}"]
-    for finding in findings:
-        mention, reading = finding.mention, finding.reading
-        if reading is None or mention.statistic is None or mention.number is None:
-            parts.append(
-                "# "
-                + "".join(
-                    c if c.isprintable() else " " for c in f"Line {finding.line}: {finding.text}: {finding.diagnosis}"
-                )
-            )
-            continue
-        factor = "BF(H1, H0)" if reading.direction > 0 else "BF(H0, H1)"
-        says = {"": "{}", "log10": "log10({})", "2ln": "2*log({})", "2log": "2*log({})", "2loge": "2*log({})"}.get(
-            mention.logarithm, "log({})"
-        ).format(factor)
-        given = f"{mention.kind} {'≈' if mention.relation == '≈' else '='} {mention.statistic.text}"
-        keys = {
-            "name": f"Line {finding.line}: {finding.text}",
-            "note": finding.diagnosis,
-            "test": reading.test,
-            "alternative": reading.alternative,
-            "at": ", ".join(
-                [
-                    given,
-                    *(f"{name} = {size}" for name, size in reading.sizes),
-                    f"{_scale_name(reading.test)} = {reading.scale}",
-                ]
-            ),
-            "says": f"{says} {mention.relation} {mention.number.text}",
-            **({"expect": "refuted"} if finding.verdict == "refuted" else {}),
-        }
-        parts.append(
-            "\n".join(
-                ["[[claim]]", *(f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in keys.items())]
-            )
-        )
-    return "\n\n".join(parts) + "\n"
+def _first_giving(readings: Iterable[Reading], target: Target) -> Reading | None:
+    return next((r for r in readings if r.may_give(target) and r.reaches(target) is not None), None)

@@ -27,7 +27,7 @@ from symbayes.syntax import Node, parse_one
 from symbayes.syntax.writer import written
 
 # Slips that turn the right value into the printed one.
-SLIPS: dict[str, Callable[[Expr], Expr]] = {
+_SLIPS: dict[str, Callable[[Expr], Expr]] = {
     "the inverse of the right value (BF01 for BF10, or the other way round)": lambda x: 1 / x,
     "the natural logarithm of the right value": log,
     "the base-10 logarithm of the right value": lambda x: log(x) / log(10),
@@ -35,135 +35,132 @@ SLIPS: dict[str, Callable[[Expr], Expr]] = {
     "the natural logarithm of the inverse of the right value": lambda x: -log(x),
     "the base-10 logarithm of the inverse of the right value": lambda x: -log(x) / log(10),
 }
-_SECONDS = 15
+_SECONDS = 15  # for each other reading
 
 
 def diagnosed(specification: Specification, claim: Node, seconds: float = DEFAULT_SECONDS) -> Verdict:
     """The claim's verdict, with the right value and a diagnosis where it gets a printed number wrong."""
     verdict = decide(specification, claim, seconds)
-    if verdict.verdict == "refuted":
-        with suppress(SymbayesError), time_limit(min(seconds, 4 * _SECONDS)):
-            for rounding in verdict.roundings:
-                centre = {
-                    symbol(name): number.value
-                    for name, s in specification.at.items()
-                    if (number := printed(s.children[1]))
-                }
-                value = put(rounding.cases[0][1], centre)
-                if (
-                    len(rounding.cases) == 1
-                    and is_constant(value)
-                    and value.is_finite is not False
-                    and constants_settled(rounding.holds) == FALSE
-                ):
-                    verdict.value = digits(value, {}, max(10, len(rounding.number.text) + 2)).value
-                    verdict.diagnosis = next(_explanations(specification, rounding, value), None) or _unexplained(
-                        specification, rounding, value
-                    )
-                    break
+    if verdict.verdict != "refuted":
+        return verdict
+    with suppress(SymbayesError), time_limit(min(seconds, 4 * _SECONDS)):
+        for rounding in verdict.roundings:
+            if (value := _missed_value(specification, rounding)) is not None:
+                verdict.value = digits(value, {}, max(10, len(rounding.number.text) + 2)).value
+                verdict.diagnosis = next(_explanations(specification, rounding, value))
+                break
     return verdict
 
 
-def _between(low: Expr, value: Expr, high: Expr) -> bool:
-    return constants_settled(all_of([compare(low, "<=", value), compare(value, "<=", high)])) == TRUE
+def _missed_value(spec: Specification, rounding: Rounding) -> Expr | None:
+    """The value at the inputs as printed, if it is one finite number and the printed one is wrong."""
+    inputs = {name: printed(statement.children[1]) for name, statement in spec.at.items()}
+    value = put(rounding.cases[0][1], {symbol(name): number.value for name, number in inputs.items() if number})
+    is_number = len(rounding.cases) == 1 and is_constant(value) and value.is_finite is not False
+    return value if is_number and constants_settled(rounding.holds) == FALSE else None
 
 
 def _explanations(spec: Specification, rounding: Rounding, value: Expr) -> Iterator[str]:
-    number, node = rounding.number, rounding.node
-
-    def holds(other: Specification, expression: Node = node) -> bool:
+    """The likeliest first. The last always applies."""
+    number = rounding.number
+    yield from _slips(number, value)
+    for explanation, other, node in _other_readings(spec, rounding.node):
         with suppress(SymbayesError):
-            return decide(other, parse_one(f"({written(expression)}) ≈ {number.text}"), _SECONDS).verdict == "proved"
-        return False
+            if decide(other, parse_one(f"({written(node)}) ≈ {number.text}"), _SECONDS).verdict == "proved":
+                yield explanation
+    yield unexplained(number.value, value, _is_bayes_factor(rounding.node))
 
-    if (
-        _between(abs(number.value), abs(value), abs(number.value) + number.unit)
-        and constant_signs(value * number.value) == POSITIVE
-    ):
+
+def _slips(number: Printed, value: Expr) -> Iterator[str]:
+    has_same_sign = constant_signs(value * number.value) == POSITIVE
+    if has_same_sign and _is_between(abs(number.value), abs(value), abs(number.value) + number.unit):
         yield "cut short instead of rounded"
     if constant_signs(value) == POSITIVE:
-        yield from (
-            f"it is {slip}" for slip, change in SLIPS.items() if _between(number.low, change(value), number.high)
-        )
+        for slip, change in _SLIPS.items():
+            if _is_between(number.low, change(value), number.high):
+                yield f"it is {slip}"
+
+
+def _is_between(low: Expr, value: Expr, high: Expr) -> bool:
+    return constants_settled(all_of([compare(low, "<=", value), compare(value, "<=", high)])) == TRUE
+
+
+def _other_readings(spec: Specification, node: Node) -> Iterator[tuple[str, Specification, Node]]:
+    """What the authors may have computed instead: an explanation, a model and an expression."""
+    for names, other in _with_rounded_inputs(spec):
+        inputs, verb = " and ".join(names), "gives" if len(names) == 1 else "give"
+        yield f"explained by rounded inputs: some {inputs} that would be printed as given {verb} it", other, node
+    if (odds := _as_odds(node)) != node:
+        yield "it is the posterior odds, not the Bayes factor", spec, odds
+    if not spec.test:
+        return
+    test = lookup(spec.test, spec.at)
+    if test.other_scales:
+        name, default = next(iter(spec.defaults.items()))
+        for scale in (*test.other_scales, written(default.children[1])):
+            other = spec.with_values(value_statements({name: scale}))
+            yield f"it is the value for another usual prior scale, {name} = {scale}", other, node
+    for alternative, sign in ALTERNATIVES.items():
+        if test.has_sides and (sided := _with_sign(node, test.parameter, sign)) != node:
+            yield f"it is the value for another sidedness: the alternative '{alternative}'", spec, sided
+
+
+def _with_rounded_inputs(spec: Specification) -> Iterator[tuple[list[str], Specification]]:
+    """Each decimal input taken as rounded, and then all of them."""
     decimals = {
-        name: replace(s, operators=("≈",))
-        for name, s in spec.at.items()
-        if s.operators == ("=",) and "." in getattr(printed(s.children[1]), "text", "")
+        name: replace(statement, operators=("≈",))
+        for name, statement in spec.at.items()
+        if statement.operators == ("=",) and (number := printed(statement.children[1])) and "." in number.text
     }
-    for names in [[name] for name in decimals] + [list(decimals)] * (len(decimals) > 1):
-        if holds(spec.with_values({name: decimals[name] for name in names})):
-            yield f"explained by rounded inputs: some {' and '.join(names)} that would be printed as given {'gives' if len(names) == 1 else 'give'} it"
-    if _has_bayes_factor(node) and holds(spec, _as_odds(node)):
-        yield "it is the posterior odds, not the Bayes factor"
-    if spec.test:
-        yield from (f"it is the value for {words}" for words, other in _other_readings(spec) if holds(other))
-        yield from (f"it is the value for {words}" for words, other in _sidedness(spec, node) if holds(spec, other))
-
-
-def _has_bayes_factor(node: Node) -> bool:
-    return any(part.kind == "call" and part.text == "BF" for part in node.walk())
+    for name, statement in decimals.items():
+        yield [name], spec.with_values({name: statement})
+    if len(decimals) > 1:
+        yield list(decimals), spec.with_values(decimals)
 
 
 def _as_odds(node: Node) -> Node:
-    return replace(
-        node,
-        text="posterior_odds" if node.kind == "call" and node.text == "BF" else node.text,
-        children=tuple(map(_as_odds, node.children)),
-    )
+    text = "posterior_odds" if node.kind == "call" and node.text == "BF" else node.text
+    return replace(node, text=text, children=tuple(map(_as_odds, node.children)))
 
 
-def _other_readings(spec: Specification) -> Iterator[tuple[str, Specification]]:
-    test = lookup(spec.test, spec.at)
-    name, default = next(iter(spec.defaults.items()), ("", None))
-    for scale in (*test.other_scales, written(default.children[1])) if default and test.other_scales else ():
-        yield f"another usual prior scale, {name} = {scale}", spec.with_values(value_statements({name: scale}))
+def _with_sign(node: Node, parameter: str, sign: str) -> Node:
+    """With `sign` in each inequality on the parameter."""
+    is_inequality = node.kind == "relation" and len(node.operators) == 1 and node.operators != ("=",)
+    if is_inequality and written(node.children[0]) == parameter:
+        return replace(node, operators=(sign,))
+    return replace(node, children=tuple(_with_sign(child, parameter, sign) for child in node.children))
 
 
-def _sidedness(spec: Specification, node: Node) -> Iterator[tuple[str, Node]]:
-    """The claim's Bayes factor with each other usual alternative."""
-    test = lookup(spec.test, spec.at)
-
-    def changed(part: Node, sign: str) -> Node:
-        if (
-            part.kind == "relation"
-            and len(part.operators) == 1
-            and part.operators[0] != "="
-            and written(part.children[0]) == test.parameter
-        ):
-            return replace(part, operators=(sign,))
-        return replace(part, children=tuple(changed(child, sign) for child in part.children))
-
-    for alternative, sign in ALTERNATIVES.items() if test.has_sides else ():
-        if (other := changed(node, sign)) != node:
-            yield f"another sidedness: the alternative '{alternative}'", other
+def _is_bayes_factor(node: Node) -> bool:
+    """BF(...), or 1/BF(...)."""
+    if node.operators == ("/",) and written(node.children[0]) == "1":
+        node = node.children[1]
+    return node.kind == "call" and node.text == "BF"
 
 
-def _unexplained(spec: Specification, rounding: Rounding, value: Expr) -> str:
-    node, number = rounding.node, rounding.number
-    is_factor = (node.kind == "call" and node.text == "BF") or (
-        node.operators == ("/",) and written(node.children[0]) == "1" and node.children[1].text == "BF"
-    )
-    return unexplained(number, value, is_factor)
-
-
-def unexplained(number: Printed, value: Expr, is_bayes_factor: bool) -> str:
+def unexplained(claimed: Expr, right: Expr, is_bayes_factor: bool) -> str:
     """The size of the error and, for a Bayes factor, whether the conclusion changes."""
-    if constant_signs(value * number.value) != POSITIVE:
+    if constant_signs(right * claimed) != POSITIVE:
         return "unexplained: the printed number and the right one differ in sign, or one is zero"
-    ratio = float(digits(number.value / value, {}, 12).log or 0)
-    direction = "too large" if ratio > 0 else "too small"
-    size = (
-        f"{abs(100 * math.expm1(ratio)):.2g}% {direction}"
-        if abs(ratio) < 0.68
-        else f"{digits(max(number.value / value, value / number.value, key=lambda x: constant_signs(x - 1)), {}, 3).value} times {direction}"
-    )
-    if not is_bayes_factor:
-        return f"unexplained: the printed number is {size}"
-    right, claimed = (float(digits(x, {}, 12).log or 0) for x in (value, number.value))
-    if (right > 0) != (claimed > 0):
-        change = "the conclusion changes: the data move the odds the other way"
-    elif label(right) != label(claimed):
-        change = f"the conclusion changes: the evidence is {label(right)}, not {label(claimed)}"
-    else:
-        change = "the conclusion does not change"
-    return f"unexplained: the printed number is {size}; {change}"
+    size = f"unexplained: the printed number is {_size_of_error(claimed / right)}"
+    return f"{size}; {_change(_log(claimed), _log(right))}" if is_bayes_factor else size
+
+
+def _size_of_error(ratio: Expr) -> str:
+    log_ratio = _log(ratio)
+    direction = "too large" if log_ratio > 0 else "too small"
+    if abs(log_ratio) < 0.68:  # just under a factor of two, where the percentage would round to 100
+        return f"{abs(100 * math.expm1(log_ratio)):.2g}% {direction}"
+    return f"{digits(ratio if log_ratio > 0 else 1 / ratio, {}, 3).value} times {direction}"
+
+
+def _change(log_claimed: float, log_right: float) -> str:
+    if (log_right > 0) != (log_claimed > 0):
+        return "the conclusion changes: the data move the odds the other way"
+    if label(log_right) != label(log_claimed):
+        return f"the conclusion changes: the evidence is {label(log_right)}, not {label(log_claimed)}"
+    return "the conclusion does not change"
+
+
+def _log(value: Expr) -> float:
+    return float(digits(value, {}, 12).log or 0)

@@ -84,3 +84,78 @@ def test_findings_as_a_study(tmp_path, run, needs):
 def test_a_caret_typed_as_text_in_latex(tmp_path):
     (tmp_path / "paper.tex").write_text(r"t(29) = 1000.00, BF10 = 3.71 × 10\^{}62.", encoding="utf-8")
     assert [finding.verdict for finding in sb.audit(tmp_path / "paper.tex")] == ["proved"]
+
+
+def verdicts_on(text, tmp_path):
+    (tmp_path / "paper.txt").write_text(text, encoding="utf-8")
+    return [finding.verdict for finding in sb.audit(tmp_path / "paper.txt")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "We used a Cauchy prior centered at d = 0.4 (r = 0.2). Recall rose, t(29) = -2.50, BF10 = 8.89.",
+        "We used the Oosterwijk prior, t(0.35, 0.102, 3). Recall rose, t(29) = 2.50, BF10 = 12.92.",
+        "Recall rose, t(29) = 0.50, BF10 = 0.71, r = 0.1.",
+        "Patients (n = 6) and controls (n = 200) were alike, t(204) = 0.50, BF01 = 2.43.",
+        "No change, t(39) = 0.62, 1/BF10 = 4.90.",
+        "No change, t(1, 39) = 0.62, BF01 = 4.90.",
+        "Scores correlated, t(58) = 3.42, r = .41, BF10 = 28.2.",
+        "Measure\tt (df)\tBF10\nRecall\t2.50 (29)\t2.71\n",
+    ],
+)
+def test_what_the_text_states_is_used(text, tmp_path):
+    assert verdicts_on(text, tmp_path) == ["proved"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "We used the Oosterwijk prior. Recall rose, t(29) = 2.50, BF10 = 12.92.",
+        "H1 was modelled as a half-normal with an SD of 40 ms. Recall rose, t(29) = 2.50, BF10 = 9.1.",
+        "We narrowed the default prior to 0.2. Recall held, t(29) = 0.50, BF10 = 0.54.",
+        "We used a uniform prior from 0 to 1 on the effect. Recall rose, t(29) = 2.50, BF10 = 8.46.",
+        "We report the natural logarithm of each Bayes factor. Recall rose, t(51) = 5.31, BF10 = 8.87.",
+        "Post hoc tests followed. A beat B, t(87) = 2.45, BF10 = 22.1.",
+        "Groups were alike, t(204) = 0.50, BF01 = 2.43.",  # 6 and 200
+        "Groups were alike, t(20004) = 0.50, BF01 = 26.67.",  # 1,234 and 18,772
+        "Recall rose, t(51) = 5.31, log2(BF10) = 12.80.",
+        "Recall rose, t(51) = 5.31, BF10 = 7 128.",
+        "Recall rose, t(51) = 5.31, BF10 = 7.128.",
+        "Recall rose, t(51) = 5.31, BF10 ≈ 7000.",
+        "Both rose, t1(29) = 2.45, t2(17) = 4.02, BF10 = 2.46.",
+        "Both rose, t(29) = 2.45 and t(17) = 4.02, BF10 = 2.46 and 41.45.",
+        "Scores correlated, r(58) = .41, BF10 = 18.5.",  # as a regression
+        "Recall rose, t(29) = 2.50, BF10 > 4.",  # only if one-sided
+    ],
+)
+def test_a_report_that_may_be_right_is_not_refuted(text, tmp_path):
+    assert verdicts_on(text, tmp_path) == ["undecided"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Recall rose, t(29) = 2.45, p = .021, and the Bayesian t-test provided strong evidence for H1, BF10 = 12.",
+        "Recall rose, t = 2.45, df = 29, p-value = 0.02, BF10 = 24.6.",
+        "Practice helped, t(44) = 9.80, BF10 = 6.77 × 10^8.",
+        "Scores correlated (r = .41, N = 60, p = .001, BF10 = 282).",
+        "Default priors were used. Prior research agrees. A paired t test gave t(29) = 2.45, BF10 = 2.1.",
+        "A Bayes factor turns prior odds into posterior odds. Recall rose, t(29) = 2.45, BF10 = 24.6.",
+        "With a Cauchy(0.35, 0.1) prior, t(29) = 2.50, BF10 = 109.9.",
+    ],
+)
+def test_a_plain_error_is_refuted(text, tmp_path):
+    assert verdicts_on(text, tmp_path) == ["refuted"]
+
+
+def test_a_table_in_word(tmp_path):
+    rows = [("Measure", "t", "df", "BF10"), ("Recall", "2.50", "29", "2.71"), ("Speed", "2.50", "29", "0.37")]
+    document = docx.Document()
+    for row, texts in zip(document.add_table(3, 4).rows, rows, strict=True):
+        for cell, text in zip(row.cells, texts, strict=True):
+            cell.text = text
+    document.add_paragraph("Errors fell, t(29) = 2.50, BF10 = 2.71.")
+    document.save(tmp_path / "paper.docx")
+    found = [(finding.line, finding.verdict) for finding in sb.audit(tmp_path / "paper.docx")]
+    assert found == [(5, "proved"), (9, "refuted"), (13, "proved")]

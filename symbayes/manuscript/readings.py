@@ -1,0 +1,168 @@
+"""One way that the authors may have computed a number, and whether it gives that number."""
+
+from dataclasses import dataclass
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
+from functools import cache, lru_cache
+from typing import Any
+
+from flint import arb, ctx
+
+from symbayes import standard
+from symbayes.errors import Unsupported
+from symbayes.evidence.bayes_factor import BayesFactor
+from symbayes.evidence.comparison import Evaluation
+from symbayes.manuscript.methods.designs import Design
+from symbayes.manuscript.methods.priors import TEST_OF, Prior
+from symbayes.manuscript.notation import Form, Statistic, last_place
+from symbayes.model.reader import Reader
+from symbayes.syntax import parse_one
+
+_MARGIN = 1e-7  # in the logarithm: a hundred times the error of log_bf
+_DIGITS, _MORE_DIGITS, _SHOWN = 10, 40, 6
+_LARGEST_R = Decimal("0.999999999999")
+_INFINITY = Decimal("Infinity")
+
+
+@dataclass(frozen=True)
+class Target:
+    """The values that would be printed as the reported number."""
+
+    low: Decimal
+    high: Decimal
+
+    @classmethod
+    def of(cls, relation: str, number: Decimal) -> "Target":
+        if relation == "≈":
+            return cls(number - last_place(number) / 2, number + last_place(number) / 2)
+        return cls(number, _INFINITY) if relation.startswith(">") else cls(-_INFINITY, number)
+
+    @lru_cache(maxsize=64)  # noqa: B019  (it is bounded)
+    def logs(self, form: Form) -> tuple[arb, arb]:
+        """The same range, for log BF10."""
+        with ctx.workprec(200):
+            low, high = (_as_log(end, form.logarithm) for end in (self.low, self.high))
+            return (-high, -low) if form.inverse else (low, high)
+
+    def is_near(self, form: Form, low: Any, high: Any, margin: float = _MARGIN) -> Any:
+        """Whether log BF10 from `low` to `high` may meet it, in floats. Arrays broadcast."""
+        bottom, top = map(float, self.logs(form))
+        slack = margin * (1 + abs(low))
+        return (low - slack <= top) & (bottom <= high + slack)
+
+
+def _as_log(end: Decimal, logarithm: str) -> arb:
+    if end.is_infinite() or (end <= 0 and not logarithm):
+        return arb.pos_inf() if end > 0 else arb.neg_inf()
+    return arb(str(end)) * _unit(logarithm) if logarithm else arb(str(end)).log()
+
+
+def _unit(logarithm: str) -> arb:
+    return {"log": arb(1), "2*log": arb(0.5), "log10": arb(10).log()}[logarithm]
+
+
+@dataclass(frozen=True)
+class Reading:
+    statistic: Statistic
+    prior: Prior
+    alternative: str
+    design: Design
+    form: Form
+
+    def __str__(self) -> str:
+        if len(self.design) == 2:
+            design = f"two groups of {self.design[0]} and {self.design[1]}"
+        else:
+            design = f"{'one sample or pairs, ' if self.statistic.kind == 't' else ''}n = {self.design[0]}"
+        sides = "two-sided" if self.alternative == "two-sided" else f"one-sided ({self.alternative})"
+        return f"{self.form}, {design}, {sides}, {self.prior}"
+
+    @property
+    def sizes(self) -> dict[str, int]:
+        return dict(zip(("n",) if len(self.design) == 1 else ("n1", "n2"), self.design, strict=True))
+
+    @property
+    def points(self) -> list[Decimal]:
+        """The statistic as printed, then the least and the greatest that round to it."""
+        value, half = self.statistic.value, last_place(self.statistic.value) / 2
+        return [self._allowed(point) for point in (value, value - half, value + half)]
+
+    def _allowed(self, point: Decimal) -> Decimal:
+        return max(-_LARGEST_R, min(point, _LARGEST_R)) if self.statistic.kind == "r" else point
+
+    def rough_logs(self, **changed: Any) -> list[Any]:
+        """log BF10 at the three points, in floats."""
+        factor = _factor(self.statistic.kind, self.alternative, self.prior.law)
+        values = {name: as_float(value) for name, value in self.prior.values} | self.sizes | changed
+        return [factor.log_bf(**{self.statistic.kind: float(point)}, **values) for point in self.points]
+
+    def may_give(self, target: Target) -> bool:
+        """A quick look in floats, which picks the readings that are worth certifying."""
+        logs = self.rough_logs()
+        return bool(target.is_near(self.form, min(logs), max(logs)))
+
+    def reaches(self, target: Target) -> Decimal | None:
+        """Certified. If some statistic that rounds to the printed one gives the target, the point that shows it.
+
+        The Bayes factor is continuous in the statistic, so it is enough to be on each side of the target somewhere.
+        """
+        sides = set()
+        for point in self.points:
+            sides.add(side := self._side(point, target))
+            if side == 0 or len(sides) > 1:
+                return point
+        if sides == {1} and self.prior.law and not self._is_monotone():
+            raise Unsupported("the Bayes factor has its least value within the rounding of the statistic")
+        return None
+
+    def _side(self, point: Decimal, target: Target) -> int:
+        """-1 if log BF10 is below the target, 1 if it is above, and 0 if it is inside."""
+        low, high = target.logs(self.form)
+        for digits in (_DIGITS, _MORE_DIGITS):
+            log = self._log(point, digits)
+            if log < low or log > high or low <= log <= high:
+                return (log > high) - (log < low)
+        raise Unsupported("the value is too close to a rounding boundary to tell")
+
+    def _is_monotone(self) -> bool:
+        """Within the rounding. Under any prior the Bayes factor is convex in r, or in t/sqrt(df + t^2).
+
+        So it has one dip at most, which a symmetric prior puts at zero, and a step outward shows on which side.
+        """
+        _, low, high = self.points
+        before, first, last, after = (self._log(self._allowed(x)) for x in (2 * low - high, low, high, 2 * high - low))
+        return bool(before < first or after < last)
+
+    def _log(self, point: Decimal, digits: int = _DIGITS) -> arb:
+        log = Decimal(self._evaluation(point, digits).log_value)
+        with ctx.workprec(200):
+            return arb(str(log), str(last_place(log)))
+
+    def _evaluation(self, point: Decimal, digits: int = _DIGITS) -> Evaluation:
+        values = ((self.statistic.kind, point), *self.sizes.items())
+        return _certified(self.prior, self.alternative, values, digits)
+
+    def value(self) -> str:
+        """Certified, at the statistic as printed, and in the reading's form."""
+        result, shown = self._evaluation(self.points[0]), Context(prec=_SHOWN, Emax=MAX_EMAX, Emin=MIN_EMIN)
+        if not self.form.logarithm:
+            return f"{shown.plus(Decimal(result.inverse if self.form.inverse else result.value)):g}"
+        log = -Decimal(result.log_value) if self.form.inverse else Decimal(result.log_value)
+        return f"{shown.divide(log, Decimal(float(_unit(self.form.logarithm)))):g}"
+
+
+@cache
+def as_float(formula: str) -> float:
+    return float(Reader().expression(parse_one(formula)))
+
+
+@cache
+def _factor(kind: str, alternative: str, law: str) -> BayesFactor:
+    return standard.test(TEST_OF[kind], alternative=alternative, prior=law or None)
+
+
+@lru_cache(maxsize=256)
+def _certified(prior: Prior, alternative: str, values: tuple[tuple[str, Any], ...], digits: int) -> Evaluation:
+    result = _factor(prior.kind, alternative, prior.law).evaluate(dict(prior.values + values), digits=digits)
+    if not result.certified:
+        raise Unsupported("the Bayes factor can be estimated, but not certified")
+    return result
