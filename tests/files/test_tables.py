@@ -1,5 +1,6 @@
 import csv
 import io
+from decimal import Decimal
 
 import pytest
 
@@ -57,3 +58,19 @@ def test_a_failed_run_keeps_the_output_and_the_input(run, tmp_path):
     assert (
         results(run, tmp_path, CLEAN, "-o", tmp_path / "in.csv")[0] == 2 and (tmp_path / "in.csv").read_text() == CLEAN
     )
+
+
+def test_an_error_names_its_line_in_a_long_table(run, tmp_path):
+    text = 'study,t,n\n"two\nlines",2.5,30\n\n' + "A,2.5,30\n" * 9000 + '"B\nC",2.5,30\nD,x,30\n'
+    status, rows, errors = results(run, tmp_path, text)
+    assert status == 2 and "1 of 9,003" in errors and "line 9007" in errors
+    assert {row[3] for row in rows[1:-1]} == {"2.709101"}
+
+
+@pytest.mark.parametrize("t", [12.5, 45.25, 300])
+def test_large_values_show_only_digits_that_are_right(t, run, tmp_path):
+    (_, (_, fast), _), (_, (_, sure), _) = (
+        results(run, tmp_path, f"t,n\n{t},300\n", *o) for o in ([], ["--digits=20"])
+    )
+    for shown, exact in zip(map(Decimal, fast[2:5]), map(Decimal, sure[2:5]), strict=True):
+        assert shown == exact.quantize(shown)
