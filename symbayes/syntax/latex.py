@@ -1,20 +1,22 @@
 """A paper's formula, typed as LaTeX, as a syntax tree. What could be read in two ways is refused."""
 
 import re
+from dataclasses import dataclass
 
 from symbayes.errors import InputError
 from symbayes.limits import MAX_BRACKETS
-from symbayes.syntax.names import GREEK, spell
+from symbayes.syntax.names import GREEK, is_name, spell
 from symbayes.syntax.parser import parse_one
 from symbayes.syntax.tree import Node, error_at
 
-_IGNORED = (
-    r"\s+|[~$&]|\\[,;:! ]|\\\\|\\(?:left|right|[bB]igg?[lr]?|displaystyle|textstyle|q?quad|limits)(?![a-zA-Z])|\{\}"
-)
 _TOKEN = re.compile(
-    rf"({_IGNORED})|(\\(?:mathrm|operatorname|text|mathit|textrm)\s*\{{\s*(\w+)\s*\}}|\\[a-zA-Z]+|\\.|BF|<=|>=|.)",
-    re.DOTALL,
+    r"""(?P<ignored> \s+ | [~$&] | \\[,;:!\ ] | \\\\ | \{\}
+        | \\(?:left|right|[bB]igg?[lr]?|displaystyle|textstyle|q?quad|limits)(?![a-zA-Z]) )
+    | \\(?:mathrm|operatorname|text|mathit|textrm) \s* \{ \s* (?P<word>\w+) \s* \}
+    | \\[a-zA-Z]+ | \\. | BF | <= | >= | .""",
+    re.DOTALL | re.VERBOSE,
 )
+_WORD_WITHOUT_BACKSLASH = re.compile(r"(?<![\\{a-zA-Z])(?:[a-z]{4,}|exp|log|ln)(?![a-zA-Z])")
 _RELATIONS = {
     "=": "=",
     "<": "<",
@@ -64,29 +66,49 @@ _INDEXED = {
     "D": "pcfd({index}, {args})",
     "T": "tcdf({index}, {args})",
 }
-_STOPS = {"", "+", "-", "−", ",", ";", ")", "]", "}", r"\}", r"\rvert", r"\over", r"\choose", *_RELATIONS}
+_SIGNS = ("+", "-", "−")
+_DIVISIONS = ("/", r"\div")
+_STOPS = {"", *_SIGNS, ",", ";", ")", "]", "}", r"\}", r"\rvert", r"\over", r"\choose", *_RELATIONS}
+
+
+@dataclass(frozen=True)
+class _Token:
+    r"""A word set as text, such as \mathrm{BF}, has the `text` of a command: \BF."""
+
+    text: str
+    position: int
+    is_word: bool
 
 
 def parse_latex(source: str) -> Node:
     return parse_one(_Reader(source.strip().rstrip(".,")).whole())
 
 
+def _tokens(source: str) -> list[_Token]:
+    if word := _WORD_WITHOUT_BACKSLASH.search(source):
+        message = f"in LaTeX, {word[0]} is a product of letters. Write \\{word[0]}, or put \\, between factors."
+        raise error_at(source, word.start(), message)
+    return [
+        _Token(f"\\{match['word']}" if match["word"] else match[0], match.start(), bool(match["word"]))
+        for match in _TOKEN.finditer(source)
+        if not match["ignored"]
+    ]
+
+
 class _Reader:
-    """Recursive descent, since TeX's tokens are single characters and their meaning depends on what follows."""
+    """Recursive descent, since TeX's tokens are single characters and their meaning depends on what follows.
+
+    Each method reads one construct, and gives it as text in the language.
+    """
 
     def __init__(self, source: str) -> None:
-        self.source, self.at, self.depth = source, 0, 0
-        self.tokens = [((m[3] and f"\\{m[3]}") or m[2], m.start()) for m in _TOKEN.finditer(source) if not m[1]]
-        self.open_bars, self.indices = 0, set[str]()
-        if word := re.search(r"(?<![\\{a-zA-Z])(?:[a-z]{4,}|exp|log|ln)(?![a-zA-Z])", source):
-            raise error_at(
-                source,
-                word.start(),
-                f"in LaTeX, {word[0]} is a product of letters. Write \\{word[0]}, or put \\, between factors.",
-            )
+        self.source, self.tokens = source, _tokens(source)
+        self.at = self.depth = 0
+        self.in_bars = False  # then a bar closes, and does not open
+        self.indices: set[str] = set()  # of the sums and products that are being read
 
     def peek(self, ahead: int = 0) -> str:
-        return self.tokens[self.at + ahead][0] if self.at + ahead < len(self.tokens) else ""
+        return self.tokens[self.at + ahead].text if self.at + ahead < len(self.tokens) else ""
 
     def take(self, *wanted: str) -> str:
         token = self.peek()
@@ -96,9 +118,12 @@ class _Reader:
         return token
 
     def error(self, message: str) -> InputError:
-        return error_at(
-            self.source, self.tokens[self.at][1] if self.peek() else len(self.source), f"in the LaTeX, {message}"
-        )
+        position = self.tokens[self.at].position if self.peek() else len(self.source)
+        return error_at(self.source, position, f"in the LaTeX, {message}")
+
+    def skip(self, token: str) -> bool:
+        """Take the token if it is next."""
+        return self.peek() == token and bool(self.take())
 
     def whole(self) -> str:
         result = self.sum()
@@ -109,32 +134,37 @@ class _Reader:
         return result
 
     def sum(self) -> str:
-        result = "" if self.peek() in ("+", "-", "−") else self.product()
-        while self.peek() in ("+", "-", "−"):
+        result = "" if self.peek() in _SIGNS else self.product()
+        while self.peek() in _SIGNS:
             result += f" {self.take()} {self.product()}"
-        if self.peek() in (r"\over", r"\choose"):
-            return f"({result})/({self.sum()})" if self.take() == r"\over" else f"binomial({result}, {self.sum()})"
+        if self.skip(r"\over"):
+            return f"({result})/({self.sum()})"
+        if self.skip(r"\choose"):
+            return f"binomial({result}, {self.sum()})"
         return result
 
     def ends(self) -> bool:
-        return self.peek() in _STOPS or (self.peek() == "|" and self.open_bars > 0)
+        return self.peek() in _STOPS or (self.peek() == "|" and self.in_bars)
 
     def product(self) -> str:
         result, divided = self.factor(), False
         while not self.ends():
-            if self.peek() in ("/", r"\div", r"\cdot", r"\times", "*"):
-                divided = self.take() in ("/", r"\div")
+            if self.peek() in (*_DIVISIONS, r"\cdot", r"\times", "*"):
+                divided = self.take() in _DIVISIONS
             elif divided:
                 raise self.error("a/bc could mean a/(bc) or (a/b)c. Use \\frac or brackets.")
-            elif self.peek().isdigit() or (
-                self.peek().endswith("frac") and result.isdigit() and self.peek(2).isdigit() and self.peek(3) == "}"
-            ):
+            elif self.peek().isdigit() or (result.isdigit() and self.is_at_a_plain_fraction()):
                 raise self.error(
-                    "a number right after a factor is ambiguous. Put braces around an exponent, or \\cdot before "
-                    "a factor."
+                    "a number right after a factor is ambiguous. "
+                    "Put braces around an exponent, or \\cdot before a factor."
                 )
             result += ("/" if divided else "*") + self.factor()
         return result
+
+    def is_at_a_plain_fraction(self) -> bool:
+        """After a whole number, it could make a mixed number."""
+        following = "".join(self.peek(ahead) for ahead in range(1, 12))
+        return self.peek().endswith("frac") and bool(re.match(r"\d|\{\d+\}", following))
 
     def factor(self) -> str:
         result = self.atom()
@@ -151,7 +181,9 @@ class _Reader:
 
     def argument(self) -> str:
         """A braced group, or one token."""
-        return self.atom() if self.peek() == "{" else self.take() if self.peek().isdigit() else self.letter()
+        if self.peek() == "{":
+            return self.atom()
+        return self.take() if self.peek().isdigit() else self.letter()
 
     def letter(self) -> str:
         token = self.take()
@@ -160,62 +192,69 @@ class _Reader:
         self.at -= 1
         raise self.error(f"{token} is not understood")
 
-    def subscript(self) -> str:
-        self.take("_")
-        if self.peek() != "{":
+    def subscript(self, default: str = "") -> str:
+        if not self.skip("_"):
+            return default
+        if not self.skip("{"):
             return self.take().lstrip("\\")
-        self.take()
-        parts = []
-        while self.peek() != "}":
-            parts.append(self.take().lstrip("\\"))
-        self.take()
-        return "".join(parts)
+        label = ""
+        while not self.skip("}"):
+            label += self.take().lstrip("\\")
+        return label
 
     def arguments(self) -> list[str]:
         self.depth += 1
         if self.depth > MAX_BRACKETS // 2:
             raise self.error("there are too many nested brackets")
         opening = self.take(*_BRACKETS)
-        outer_bars, self.open_bars = self.open_bars, int(opening == "|")
+        was_in_bars, self.in_bars = self.in_bars, opening == "|"
         parts = [self.sum()]
-        while self.peek() in (",", ";"):
-            self.take()
+        while self.skip(",") or self.skip(";"):
             parts.append(self.sum())
         self.take(_BRACKETS[opening])
-        self.open_bars, self.depth = outer_bars, self.depth - 1
+        self.in_bars, self.depth = was_in_bars, self.depth - 1
         return parts
 
     def atom(self) -> str:
         token, word = self.peek(), self.peek().lstrip("\\")
         if token.isdigit() or token == ".":
-            digits = ""
-            while self.peek().isdigit() or self.peek() == ".":
-                digits += self.take()
-            return digits
+            return self.number()
         if token in _BRACKETS:
-            inner, *others = self.arguments()
-            if others:
-                raise self.error("a list in brackets needs a known function before it")
-            return f"abs({inner})" if token in ("|", r"\lvert") else f"({inner})"
+            return self.bracketed()
         if token == "_":
             return self.hypergeometric()
         if token.startswith("\\") and (result := self.command(word)):
             return result
         if word == "BF":
-            self.take()
-            order = self.subscript() if self.peek() == "_" else ""
-            if order not in ("10", "01"):
-                raise self.error("write BF_{10} or BF_{01}, which compare the hypotheses named H1 and H0")
-            return f"BF(H{order[0]}, H{order[1]})"
+            return self.bayes_factor()
         if word in _FUNCTIONS and self.peek(1) in _BRACKETS:
             self.take()
             return f"{_FUNCTIONS[word]}({', '.join(self.arguments())})"
         return self.name()
 
+    def number(self) -> str:
+        digits = ""
+        while self.peek().isdigit() or self.peek() == ".":
+            digits += self.take()
+        return digits
+
+    def bracketed(self) -> str:
+        is_absolute = self.peek() in ("|", r"\lvert")
+        inner, *others = self.arguments()
+        if others:
+            raise self.error("a list in brackets needs a known function before it")
+        return f"abs({inner})" if is_absolute else f"({inner})"
+
     def hypergeometric(self) -> str:
         above = self.subscript()
         self.take("F", r"\F")
         return f"hyp{above}f{self.subscript()}({', '.join(self.arguments())})"
+
+    def bayes_factor(self) -> str:
+        self.take()
+        if (order := self.subscript()) not in ("10", "01"):
+            raise self.error("write BF_{10} or BF_{01}, which compare the hypotheses named H1 and H0")
+        return f"BF(H{order[0]}, H{order[1]})"
 
     def command(self, word: str) -> str | None:
         if word in ("frac", "dfrac", "tfrac", "binom", "dbinom", "tbinom"):
@@ -224,67 +263,83 @@ class _Reader:
             return f"(({top})/({bottom}))" if word.endswith("frac") else f"binomial({top}, {bottom})"
         if word == "sqrt":
             self.take()
-            degree = self.arguments()[0] if self.peek() == "[" else None
-            return f"sqrt({self.argument()})" if degree is None else f"(({self.argument()})^(1/({degree})))"
+            degree = self.bracketed() if self.peek() == "[" else None
+            return f"sqrt({self.argument()})" if degree is None else f"(({self.argument()})^(1/{degree}))"
         if word in ("bar", "overline", "hat", "tilde"):
-            self.take()
-            return (
-                self.argument().strip("()")
-                + word.replace("overline", "bar")
-                + (self.subscript() if self.peek() == "_" else "")
-            )
+            return self.accented()
         if word in ("sum", "prod") or (word in ("min", "max") and self.peek(1) == "_"):
-            return self.reduction(word)
-        if word not in _OPERATORS:
-            return None
-        self.take()
-        base = self.subscript() if word == "log" and self.peek() == "_" else ""
-        bracketed = self.peek() in _BRACKETS
-        inner = self.atom() if bracketed else self.factor()
-        if (not bracketed and not self.ends() and self.peek()[1:] not in _OPERATORS) or (
-            bracketed and self.peek() == "^"
-        ):
-            raise self.error(f"it is not clear how far \\{word} reaches. Use brackets.")
-        return f"(log({inner})/log({base}))" if base else f"{_OPERATORS[word]}({inner})"
+            return self.reduction()
+        return self.operator() if word in _OPERATORS else None
 
-    def reduction(self, word: str) -> str:
-        self.take()
-        index, _, first = (self.subscript() if self.peek() == "_" else "i").partition("=")
-        last = self.take() and self.argument() if self.peek() == "^" else None
+    def accented(self) -> str:
+        accent = self.take()[1:].replace("overline", "bar")
+        name = self.argument().strip("()")
+        if not is_name(name):
+            raise self.error("an accent belongs on a single name")
+        index = self.subscript()
+        return name + accent + ("" if index in self.indices else index)
+
+    def operator(self) -> str:
+        r"""A function such as \log, whose argument needs no brackets."""
+        word = self.take()[1:]
+        base = self.subscript() if word == "log" else ""
+        if self.peek() in _BRACKETS:
+            inner = self.atom()
+            is_clear = self.peek() != "^"
+        else:
+            inner = self.factor()
+            is_clear = self.ends() or self.peek()[1:] in _OPERATORS
+        if not is_clear:
+            raise self.error(f"it is not clear how far \\{word} reaches. Use brackets.")
+        return f"(log({inner})/log({base}))" if base not in ("", "e") else f"{_OPERATORS[word]}({inner})"
+
+    def reduction(self) -> str:
+        word = self.take()[1:]
+        index, _, first = self.subscript(default="i").partition("=")
+        last = self.argument() if self.skip("^") else None
         self.indices.add(index)
-        start = self.at
-        body = self.product()
+        start, body = self.at, self.product()
         self.indices.discard(index)
-        tokens = [token for token, _ in self.tokens[start : self.at]]
-        if any(a == "_" and index in (b, c) for a, b, c in zip(tokens, tokens[1:], [*tokens[2:], ""], strict=False)):
-            if first not in ("", "1") or (last or "n").strip("()").isdigit() or not (last or "n").strip("()").isalnum():
+        if self.has_subscript(index, start):
+            length = (last or "n").strip("()")
+            if first not in ("", "1") or length.isdigit() or not length.isalnum():
                 raise self.error("a sum over a sample must take in all of it")
             return f"{word}({body})"
         if word != "sum" or not first or last is None:
             raise self.error("this needs a sample such as x_i, or both its limits")
         return f"sum({body}, {index}, {first}, {last})"
 
+    def has_subscript(self, index: str, start: int) -> bool:
+        """Whether the index is a subscript among the tokens read since `start`."""
+        read = [token.text for token in self.tokens[start : self.at]]
+        return any(token == "_" and index in read[i + 1 : i + 3] for i, token in enumerate(read))
+
     def name(self) -> str:
-        token = self.peek()
-        name = (
-            self.take()[1:]
-            if token[:1] == "\\"
-            and token[1:].isalnum()
-            and self.source[self.tokens[self.at][1] :].startswith((r"\math", r"\text", r"\oper"))
-            else self.letter()
-        )
+        is_word = self.peek()[1:].isalnum() and self.tokens[self.at].is_word
+        name = self.take()[1:] if is_word else self.letter()
         if self.peek() == "_":
-            start = self.at
-            if name in _INDEXED:
-                self.take()
-                index = self.argument()
-                if self.peek() == "(":
-                    return _INDEXED[name].format(index=index, args=", ".join(self.arguments()))
-                self.at = start
-            index = self.subscript()
-            if not index.isalnum():
-                raise self.error("a subscript must be a plain label")
-            name += "" if index in self.indices else index if index.isdigit() or index.isupper() else f"_{index}"
+            if name in _INDEXED and (call := self.indexed_function(name)):
+                return call
+            name += self.label()
         if self.peek() == "(" and self.peek(2) == ")":
             raise self.error(f"{name}(...) could be a product or a function. Write {name} \\cdot for a product.")
         return name
+
+    def indexed_function(self, name: str) -> str | None:
+        """Such as I_x(a, b). Without arguments it is a name, and nothing is taken."""
+        start = self.at
+        self.take("_")
+        index = self.argument()
+        if self.peek() == "(":
+            return _INDEXED[name].format(index=index, args=", ".join(self.arguments()))
+        self.at = start
+        return None
+
+    def label(self) -> str:
+        """What a subscript adds to a name. The index of a sample's entry adds nothing."""
+        index = self.subscript()
+        if not index.isalnum():
+            raise self.error("a subscript must be a plain label")
+        if index in self.indices:
+            return ""
+        return index if index.isdigit() or index.isupper() else f"_{index}"

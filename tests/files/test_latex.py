@@ -1,0 +1,16 @@
+"""Formulas as papers set them, where a wrong reading would pass unnoticed."""
+
+import pytest
+
+import symbayes as sb
+
+
+@pytest.mark.parametrize("source", [r"\overline{x+y}", r"2\frac12", r"2\frac{11}{12}"])
+def test_what_has_two_readings_is_refused(source):
+    with pytest.raises(sb.InputError, match="in the LaTeX"):
+        sb.prove(f'latex("{source}") > 0')
+
+
+@pytest.mark.parametrize(("source", "meant"), [(r"\log_e 2", "log(2)"), (r"\log_{0.5} 8", "-3")])
+def test_bases_of_logarithms(source, meant):
+    assert sb.prove(f'abs(latex("{source}") - ({meant})) < 1e-30').verdict == "proved"
