@@ -49,19 +49,14 @@ class Contents:
 
 
 def read_study(text: str) -> Contents:
-    try:
-        data = tomllib.loads(text, parse_float=Decimal)
-    except (tomllib.TOMLDecodeError, RecursionError, ValueError) as error:
-        hint = " Put LaTeX in single quotes, where a backslash is plain." if "scape" in str(error) else ""
-        hint = " It has curly quotes: use straight ones." if set(text) & set("“”") and not hint else hint
-        raise InputError(f"this is not valid TOML: {error}.{hint}") from None
+    data = _toml(text)
     if not data:
         raise InputError("the study is empty")
     _check_keys(data, _STUDY)
     if data.get("format", FORMAT) != FORMAT:
         raise InputError(
-            f"this file has format {data['format']}, and this version of symbayes reads format {FORMAT}. Upgrade "
-            "symbayes."
+            f"this file has format {data['format']}, and this version of symbayes reads format {FORMAT}. "
+            "Upgrade symbayes."
         )
     shared, claims, plots = named_parts(data), [], []
     for number, entry in enumerate(_entries(data, "claim"), 1):
@@ -73,11 +68,23 @@ def read_study(text: str) -> Contents:
     return Contents(_string(data, "title"), _string(data, "about"), _model({}, data, shared), claims, plots)
 
 
+def _toml(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text, parse_float=Decimal)
+    except (RecursionError, ValueError) as error:
+        hint = ""
+        if "scape" in str(error):
+            hint = " Put LaTeX in single quotes, where a backslash is plain."
+        elif set(text) & set("“”"):
+            hint = " It has curly quotes: use straight ones."
+        raise InputError(f"this is not valid TOML: {error}.{hint}") from None
+
+
 def named_parts(data: Mapping[str, Any]) -> Specification:
     """The tables of hypotheses, definitions, losses and rules."""
     hypotheses, definitions = (_named_trees(data, key) for key in ("hypotheses", "define"))
-    for name in hypotheses.keys() & definitions.keys():
-        raise InputError(f"{name} is both in [hypotheses] and in [define]")
+    if both := hypotheses.keys() & definitions.keys():
+        raise InputError(f"{min(both)} is both in [hypotheses] and in [define]")
     losses = {spell(action): _loss(action, loss) for action, loss in _table(data, "loss").items()}
     return Specification(hypotheses=hypotheses, definitions=definitions, losses=losses, rules=_rules(data, losses))
 
@@ -85,21 +92,30 @@ def named_parts(data: Mapping[str, Any]) -> Specification:
 def _check_keys(table: Mapping[str, Any], known: Iterable[str]) -> None:
     for key in table:
         if key not in known:
-            raise InputError(
-                f"{key!r} is not a known key.{suggestion(key, known) or ' The keys are ' + ', '.join(known) + '.'}"
-            )
+            hint = suggestion(key, known) or f" The keys are {', '.join(known)}."
+            raise InputError(f"{key!r} is not a known key.{hint}")
 
 
 def _string(table: Mapping[str, Any], key: str, default: str = "") -> str:
-    value = table.get(key, default)
+    return _as_string(table.get(key, default), key)
+
+
+def _as_string(value: Any, key: str) -> str:
     if isinstance(value, bool) or not isinstance(value, str | int | Decimal):
         raise InputError(f"{key} must be text in quotes")
     return str(value)
 
 
 def _statements(table: Mapping[str, Any], key: str) -> tuple[Node, ...]:
-    items = table[key] if isinstance(table.get(key), list) else [table.get(key, "")]
-    return trees([_string({key: item}, key) for item in items], f"in {key}")
+    """One text, or a list of them."""
+    value = table.get(key, "")
+    return trees([_as_string(item, key) for item in (value if isinstance(value, list) else [value])], f"in {key}")
+
+
+def _values(table: Mapping[str, Any]) -> dict[str, Node]:
+    """`at` is text, or a table."""
+    at = table.get("at", "")
+    return value_statements(at if isinstance(at, dict) else _as_string(at, "at"))
 
 
 def _table(data: Mapping[str, Any], key: str) -> dict[str, Any]:
@@ -131,18 +147,22 @@ def _loss(action: str, loss: Any) -> Loss:
         raise InputError(f"{place}: an action needs a name of letters, digits and underscores")
     if isinstance(loss, dict):
         return {tree(hypothesis, place): tree(_string(loss, hypothesis), place) for hypothesis in loss}
-    return tree(_string({action: loss}, action), place)
+    return tree(_as_string(loss, action), place)
 
 
 def _rules(data: Mapping[str, Any], losses: Mapping[str, Loss]) -> dict[str, dict[str, str]]:
-    table, rules = _table(data, "rules"), dict[str, dict[str, str]]()
+    table = _table(data, "rules")
+    rules: dict[str, dict[str, str]] = {}
     for name in table:
         with located(f"in [rules], {name}"):
-            rules[spell(name)] = rule = {spell(cell): spell(_string(table[name], cell)) for cell in _table(table, name)}
-            for action in set(rule.values()) - losses.keys():
-                raise InputError(f"{action!r} is not an action in [loss].{suggestion(action, losses)}")
-            if not rule or not all(map(is_name, rule)) or rule.keys() != next(iter(rules.values())).keys():
+            rule = {spell(cell): spell(_as_string(action, cell)) for cell, action in _table(table, name).items()}
+            for action in rule.values():
+                if action not in losses:
+                    raise InputError(f"{action!r} is not an action in [loss].{suggestion(action, losses)}")
+            first = next(iter(rules.values()), rule)
+            if not rule or not all(map(is_name, rule)) or rule.keys() != first.keys():
                 raise InputError("every rule must give an action for the same named cells")
+            rules[spell(name)] = rule
     return rules
 
 
@@ -151,19 +171,20 @@ def _model(own: Mapping[str, Any], study: Mapping[str, Any], shared: Specificati
     source = own if "likelihood" in own or "test" in own else study
     if "likelihood" in source and "test" in source:
         raise InputError("give a likelihood or a test, not both")
-    values = [table["at"] if isinstance(table.get("at"), dict) else _string(table, "at") for table in (study, own)]
     spec = replace(
         shared,
         likelihood=_statements(source, "likelihood"),
         prior=_statements(own if "prior" in own else study, "prior"),
         assume=_statements(study, "assume") + _statements(own, "assume"),
-        at=value_statements(values[0]) | value_statements(values[1]),
+        at=_values(study) | _values(own),
     )
     if "test" in source:
-        return as_test(
-            spec, _string(source, "test"), _string(own, "alternative", _string(source, "alternative", "two-sided"))
-        )
-    if "alternative" in (own or study) and (own or not any("test" in entry for entry in study.get("claim", []))):
+        # The study's alternative goes with the study's test or, if it has none, with each entry's.
+        inherited = source if "test" in study else study
+        alternative = _string(own, "alternative", _string(inherited, "alternative", "two-sided"))
+        return as_test(spec, _string(source, "test"), alternative)
+    entries = [*_entries(study, "claim"), *_entries(study, "plot")]
+    if "alternative" in own or ("alternative" in study and not any("test" in table for table in (study, *entries))):
         raise InputError("alternative belongs with a test")
     return spec
 
@@ -176,9 +197,8 @@ def _claim(number: int, entry: Mapping[str, Any], study: Mapping[str, Any], shar
     if expect not in ("proved", "refuted"):
         raise InputError(f"expect is 'proved' or 'refuted', not {expect!r}")
     says = tree(_string(entry, "says"), "in says")
-    return Claim(
-        _string(entry, "name", f"Claim {number}"), says, _model(entry, study, shared), expect, _string(entry, "note")
-    )
+    name = _string(entry, "name", f"Claim {number}")
+    return Claim(name, says, _model(entry, study, shared), expect, _string(entry, "note"))
 
 
 def _plot(entry: Mapping[str, Any], study: Mapping[str, Any], shared: Specification) -> Plot:

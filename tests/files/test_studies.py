@@ -83,3 +83,8 @@ def test_exit_status(claims, status, tmp_path, run):
 def test_examples(tmp_path, run):
     assert "coin" in run("example")[1]
     assert run("example", "bayes-rule", "-o", tmp_path / "mine.toml")[0] == run("check", tmp_path / "mine.toml")[0] == 0
+
+
+def test_a_study_without_a_test_gives_its_alternative_to_each_claim():
+    text = 'alternative = "greater"\nat = "t = 2.5, n = 30"\n' + claim("BF(H1, H0) ≈ 5.36") + 'test = "t"'
+    assert sb.Study(text).check()[0].verdict == "proved"
