@@ -13,7 +13,7 @@ from symbayes.manuscript.audit import audit
 from symbayes.manuscript.export import as_study
 from symbayes.report import verdicts
 from symbayes.report.audit import audit_blocks
-from symbayes.report.document import Heading, Strong, bullets, math, say
+from symbayes.report.document import Block, Heading, Strong, bullets, math, say
 from symbayes.report.writers.output import check_target
 from symbayes.results import Coherence, Verdict
 
@@ -38,43 +38,46 @@ def check_studies(paths: list[Path], steps: bool, json: bool, seconds: float) ->
     files = [file for path in paths for file in (sorted(path.glob("*.toml")) if path.is_dir() else [path])]
     if not files:
         raise InputError(f"there is no .toml file in {paths[0]}")
-    results = []
-    for study in [Study.load(file) for file in files]:
-        if not json:
-            echo([Heading(f"{study.path}: {study.contents.title}".rstrip(": "))])
+    studies = [Study.load(file) for file in files]  # a bad file stops the run before any claim takes time
+    return _check_as_json(studies, seconds) if json else _check_as_text(studies, steps, seconds)
+
+
+def _check_as_json(studies: list[Study], seconds: float) -> int:
+    claims = [
+        {
+            "name": verdict.name,
+            "says": verdict.says,
+            "file": str(study.path),
+            "expect": verdict.expect,
+            **verdict.json(),
+        }
+        for study in studies
+        for verdict in study.verdicts(seconds)
+    ]
+    echo_json({"claims": claims})
+    return status((claim["verdict"], claim["expect"]) for claim in claims)
+
+
+def _check_as_text(studies: list[Study], steps: bool, seconds: float) -> int:
+    """Each verdict is shown as soon as it is reached."""
+    outcomes = []
+    for study in studies:
+        echo([Heading(f"{study.path}: {study.contents.title}".rstrip(": "))])
         for verdict in study.verdicts(seconds):
-            results.append((study, verdict))
-            if not json:
-                details = (
-                    verdicts.verdict_blocks(verdict)
-                    if steps
-                    else verdicts.outcome_blocks(verdict) * (verdict.verdict != "proved" or "latex" in verdict.says)
-                )
-                head = say(
-                    Strong(f"{verdict.verdict:9}", verdict.verdict),
-                    f" {verdict.name}",
-                    *[" (as expected)"] * (verdict.verdict == verdict.expect == "refuted"),
-                    *[" (but refuted was expected)"] * (verdict.verdict == "proved" != verdict.expect),
-                )
-                echo([bullets([[head, *[say(math(verdict.claim))] * bool(details), *details]])])
-        if not json:
-            typer.echo()
-    code = status((verdict.verdict, verdict.expect) for _, verdict in results)
-    if json:
-        echo_json(
-            {
-                "claims": [
-                    {"name": v.name, "says": v.says, "file": str(study.path), "expect": v.expect, **v.json()}
-                    for study, v in results
-                ]
-            }
-        )
-    else:
-        typer.echo(
-            f"{verdicts.tally([v.verdict for _, v in results])}: "
-            f"{'all as expected' if code == 0 else 'not all as expected'}."
-        )
+            echo([bullets([_entry(verdict, steps)])])
+            outcomes.append((verdict.verdict, verdict.expect))
+        typer.echo()
+    code = status(outcomes)
+    typer.echo(f"{verdicts.tally(found for found, _ in outcomes)}: {'not all' if code else 'all'} as expected.")
     return code
+
+
+def _entry(verdict: Verdict, steps: bool) -> list[Block]:
+    remark = verdicts.remark(verdict.verdict, verdict.expect)
+    head = say(Strong(f"{verdict.verdict:9}", verdict.verdict), f" {verdict.name}", f" ({remark})" if remark else "")
+    needs_details = steps or verdict.verdict != "proved" or "latex" in verdict.says
+    details = verdicts.verdict_blocks(verdict, steps) if needs_details else []
+    return [head, say(math(verdict.claim)), *details] if details else [head]
 
 
 def show_coherence(coherence: Coherence, steps: bool, json: bool) -> int:
@@ -91,15 +94,7 @@ def audit_manuscript(manuscript: Path, output: Path | None, json: bool, seconds:
         with replacing(output, manuscript) as draft:
             draft.write_text(as_study(findings, f"The Bayes factors in {manuscript.name}"), encoding="utf-8")
     if json:
-        keys = ("line", "text", "verdict", "value", "diagnosis")
-        echo_json(
-            {
-                "results": [
-                    {key: getattr(finding, key) for key in keys} | {"reading": finding.reading and str(finding.reading)}
-                    for finding in findings
-                ]
-            }
-        )
+        echo_json({"results": [finding.json() for finding in findings]})
     else:
         echo(audit_blocks(findings))
     return status((finding.verdict, "proved") for finding in findings)
@@ -109,5 +104,5 @@ def write_report(file: Path, output: Path, part: str, seconds: float) -> int:
     check_target(output, part)
     checked = Study.load(file).check(seconds=seconds)
     checked.report(output, part)
-    typer.echo(f"Wrote {output}: {verdicts.tally([verdict.verdict for verdict in checked])}.")
+    typer.echo(f"Wrote {output}: {verdicts.tally(verdict.verdict for verdict in checked)}.")
     return status((verdict.verdict, verdict.expect) for verdict in checked)

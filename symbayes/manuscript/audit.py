@@ -40,6 +40,19 @@ class Finding:
     def text(self) -> str:
         return self.mention.text
 
+    def json(self) -> dict[str, object]:
+        return {
+            "line": self.line,
+            "text": self.text,
+            "verdict": self.verdict,
+            "value": self.value,
+            "diagnosis": self.diagnosis,
+            "reading": str(self.reading) if self.reading else None,
+        }
+
+    def __repr__(self) -> str:
+        return f"<{self.verdict}: line {self.line}: {self.text}>"
+
 
 def audit(path: str | Path, seconds: float = DEFAULT_SECONDS) -> list[Finding]:
     """A finding for each Bayes factor in the manuscript, in order."""

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from symbayes.manuscript.audit import Finding
 from symbayes.report.document import (
     Block,
+    Inline,
     Strong,
     bullets,
+    capitalised,
     number,
     say,
 )
@@ -16,14 +18,12 @@ from symbayes.report.verdicts import tally
 def audit_blocks(findings: Sequence[Finding]) -> list[Block]:
     if not findings:
         return [say("No reported Bayes factor was found.")]
-    rows = [
-        [
-            say(Strong(finding.verdict, finding.verdict), f"  line {finding.line}: {finding.text}"),
-            say(
-                *(("Computed: ", number(finding.value), ". ") if finding.value else ()),
-                f"{finding.diagnosis[0].upper()}{finding.diagnosis[1:]}.",
-            ),
-        ]
-        for finding in findings
+    return [bullets(map(_finding_blocks, findings)), say(f"{tally(finding.verdict for finding in findings)}.")]
+
+
+def _finding_blocks(finding: Finding) -> list[Block]:
+    computed: list[Inline] = ["Computed: ", number(finding.value), ". "] if finding.value else []
+    return [
+        say(Strong(finding.verdict, finding.verdict), f"  line {finding.line}: {finding.text}"),
+        say(*computed, f"{capitalised(finding.diagnosis)}."),
     ]
-    return [bullets(rows), say(tally([finding.verdict for finding in findings]) + ".")]

@@ -1,6 +1,6 @@
 """What is said of nested pairs of hypotheses."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from sympy import Expr
 
@@ -22,69 +22,60 @@ from symbayes.report.document import (
 from symbayes.report.proof import proof_blocks
 
 _MEASURES = {"BF": "Bayes factor", "posterior": "Posterior probability", "LR": "Likelihood ratio"}
+_HOW_MANY = {"all": "All priors give", "some": "Some priors, but not all, give", "none": "No prior gives"}
 
 
 def coherence_blocks(pairs: Sequence[Pair], with_proofs: bool) -> list[Block]:
     if not pairs:
         return [say("No named hypothesis lies inside another, so coherence is not at stake.")]
-    blocks: list[Block] = []
-    for pair in pairs:
-        blocks += [Heading(f"{pair.inner} lies inside {pair.outer}", 2), *_for_all_priors(pair, with_proofs)]
-        if pair.violated is not None:
-            cutoffs: list[Inline] = (
-                [
-                    "Any cut-off between ",
-                    number(pair.cutoffs[0]),
-                    " and ",
-                    number(pair.cutoffs[1]),
-                    f" accepts {pair.inner} and rejects {pair.outer}.",
-                ]
-                if pair.cutoffs
-                else []
-            )
-            blocks.append(
-                say(
-                    "At the stated prior the Bayes factors are ",
-                    Strong("incoherent", "refuted") if pair.violated else Strong("coherent", "proved"),
-                    ". ",
-                    *cutoffs,
-                )
-            )
-        if pair.scores:
-            blocks.append(
-                Table(
-                    ("", pair.inner, pair.outer),
-                    tuple((_MEASURES[m], *map(number, scores)) for m, scores in pair.scores.items()),
-                )
-            )
-    return blocks
+    return [block for pair in pairs for block in _pair_blocks(pair, with_proofs)]
 
 
-def _for_all_priors(pair: Pair, with_proofs: bool) -> list[Block]:
+def _pair_blocks(pair: Pair, with_proofs: bool) -> Iterator[Block]:
+    yield Heading(f"{pair.inner} lies inside {pair.outer}", 2)
     larger = f"{pair.inner} the larger Bayes factor"
     if pair.priors == "undecided":
-        return [say(Strong("Undecided", "undecided"), f" which priors give {larger}: {pair.reason}.")]
-    if pair.priors == "depends":
-        cases = [say(Strong(f"{word}: "), math(condition)) for word, condition in pair.conditions.items()]
-        return [say(f"Whether all, some or no priors give {larger} depends on the likelihoods:"), bullets(cases)]
-    words = {"all": "All priors give", "some": "Some priors, but not all, give", "none": "No prior gives"}[pair.priors]
-    blocks: list[Block] = [say(Strong(words), f" {larger}{': ' + pair.reason if pair.reason else ''}.")]
+        yield say(Strong("Undecided", "undecided"), f" which priors give {larger}: {pair.reason}.")
+    elif pair.priors == "depends":
+        yield say(f"Whether all, some or no priors give {larger} depends on the likelihoods:")
+        yield bullets(say(Strong(f"{word}: "), math(condition)) for word, condition in pair.conditions.items())
+    else:
+        yield say(Strong(_HOW_MANY[pair.priors]), f" {larger}{': ' + pair.reason if pair.reason else ''}.")
+        yield from _grounds(pair, with_proofs)
+    if pair.violated is not None:
+        yield _at_the_stated_prior(pair)
+    if pair.scores:
+        rows: Iterator[tuple[Inline, ...]] = (
+            (_MEASURES[measure], *map(number, scores)) for measure, scores in pair.scores.items()
+        )
+        yield Table(("", pair.inner, pair.outer), tuple(rows))
+
+
+def _grounds(pair: Pair, with_proofs: bool) -> Iterator[Block]:
     places = {"A": f"in {pair.inner}", "D": "between the two", "C": f"outside {pair.outer}"}
-    spans = joined([[*_span(low, high), f" {places[name]}"] for name, (low, high) in pair.extremes.items()], "; ")
-    blocks += [say("The likelihood is ", *spans, ".")] if spans else []
+    if pair.extremes:
+        spans = ([*_span(low, high), f" {places[name]}"] for name, (low, high) in pair.extremes.items())
+        yield say("The likelihood is ", *joined(spans, "; "), ".")
     for violates, prior in pair.witnesses.items():
-        masses = joined([[math(mass), f" on {where}"] for where, mass in prior])
-        blocks.append(say(f"A prior that {'does' if violates else 'does not'}: ", *masses, "."))
+        masses = joined([math(mass), f" on {where}"] for where, mass in prior)
+        yield say(f"A prior that {'does' if violates else 'does not'}: ", *masses, ".")
     if pair.proof is not None and with_proofs:
-        blocks += [
-            say("Write pA, pD, pC for the masses of those three blocks, and fA, fD, fC for their mean likelihoods."),
-            *proof_blocks(pair.proof),
-        ]
-    return blocks
+        yield say("Write pA, pD, pC for the masses of those three blocks, and fA, fD, fC for their mean likelihoods.")
+        yield from proof_blocks(pair.proof)
+
+
+def _at_the_stated_prior(pair: Pair) -> Block:
+    outcome = Strong("incoherent", "refuted") if pair.violated else Strong("coherent", "proved")
+    parts: list[Inline] = ["At the stated prior the Bayes factors are ", outcome, ". "]
+    if pair.cutoffs:
+        low, high = map(number, pair.cutoffs)
+        parts += ["Any cut-off between ", low, " and ", high, f" accepts {pair.inner} and rejects {pair.outer}."]
+    return say(*parts)
 
 
 def _span(low: Expr, high: Expr) -> list[Inline]:
-    low_shown, high_shown = (
-        number(digits(x, {}, 4).value) if is_constant(x) and x.is_finite is not False else math(x) for x in (low, high)
-    )
-    return [low_shown] if low == high else ["from ", low_shown, " to ", high_shown]
+    return [_briefly(low)] if low == high else ["from ", _briefly(low), " to ", _briefly(high)]
+
+
+def _briefly(value: Expr) -> Inline:
+    return number(digits(value, {}, 4).value) if is_constant(value) and value.is_finite is not False else math(value)

@@ -1,6 +1,6 @@
 """The document tree. A plain string is always text, and every writer escapes it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -70,6 +70,8 @@ class Figure:
 
 
 Block = Heading | Paragraph | Display | Items | Table | Figure
+Save = Callable[[Figure], str]  # stores a figure, and gives the name to include it by
+_LONGEST_RELATION = 60  # characters, beyond which a line may break at its sign
 
 
 @dataclass
@@ -91,7 +93,7 @@ def math(item: Any, negative: Negative | None = None) -> Math:
         word = rf"\;\text{{{'and' if item.every else 'or'}}}\;"
         parts = [rf"\left({latex(part)}\right)" if isinstance(part, Junction) else latex(part) for part in item.parts]
         return Math(text(item), (parts[0], *(f"{word} {part}" for part in parts[1:])))
-    if isinstance(item, Relation) and len(text(item)) > 60 and not is_membership(item.left):
+    if isinstance(item, Relation) and len(text(item)) > _LONGEST_RELATION and not is_membership(item.left):
         return Math(text(item), (latex(item.left), f"{{}}{RELATIONS[OPERATORS[item.signs]]} {latex(item.right)}"))
     return Math(text(item, negative), (latex(item, negative),))
 
@@ -116,11 +118,17 @@ def joined(phrases: Iterable[Iterable[Inline]], joint: str = ", ") -> list[Inlin
     return parts[1:]
 
 
-def listed(items: list[Any], joint: str = ", ", most: int = 40) -> list[Inline]:
+def listed(items: Iterable[Any], joint: str = ", ", most: int = 40) -> list[Inline]:
     """Formulas in a sentence."""
-    parts = joined([[math(item)] for item in items[:most]], joint)
-    return parts + [f" and {len(items) - most:,} more"] * (len(items) > most)
+    formulas = list(items)
+    parts = joined(([math(item)] for item in formulas[:most]), joint)
+    return [*parts, f" and {len(formulas) - most:,} more"] if len(formulas) > most else parts
 
 
-def bullets(items: list[Any]) -> Items:
+def bullets(items: Iterable[Block | list[Block]]) -> Items:
     return Items(tuple(tuple(item) if isinstance(item, list) else (item,) for item in items))
+
+
+def capitalised(words: str) -> str:
+    """Unlike `str.capitalize`, it leaves the rest as it is."""
+    return words[:1].upper() + words[1:]

@@ -1,6 +1,6 @@
 """Formulas that fit the page: long ones name their parts, and break between terms or factors."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import count
 from typing import Any
 
@@ -15,6 +15,15 @@ from symbayes.symbolic.text import text
 from symbayes.symbolic.values import free_samples
 
 _LINE = 68  # about as many characters of mathematics as a line holds
+_NARROWEST_PART, _MOST_PARTS = 12, 30
+_ARGUMENTS = {
+    "betainc": "a b x",
+    "gammap": "a x",
+    "gammaq": "a x",
+    "tcdf": "d x",
+    "voigt": "x s r",
+    "nctratio": "t d c",
+}
 
 
 def width(expr: Expr, negative: Negative | None = None) -> float:
@@ -34,37 +43,49 @@ def width(expr: Expr, negative: Negative | None = None) -> float:
 
 def displayed(left: Any, expr: Expr, negative: Negative | None = None) -> list[Block]:
     """`left = expr`. In plain text the formula stays whole, so that it can be pasted back in."""
-    taken = {s.name for s in expr.atoms(sympy.Symbol)}
-    names = (symbol(f"A{i}") for i in count(1) if f"A{i}" not in taken)
-    parts: list[tuple[Expr, Expr]] = []
-    lines = [Math(text(expr, negative), _chunks(_shortened(expr, names, parts, negative), negative))]
-    left = Math(text(left), _chunks(left, None)) if isinstance(left, Expr) else left
-    blocks: list[Block] = [Display(lines[0] if left is None else equation(left, lines[0]))]
-    for name, part in parts:  # the list grows as parts name their own parts
-        definition = equation(name, Math("", _chunks(_shortened(part, names, parts, negative), negative)))
-        blocks.append(
-            Display(
-                Math("", (r"\text{where}\;\;" * (name is parts[0][0]) + definition.chunks[0], *definition.chunks[1:]))
-            )
-        )
+    parts = _Parts(expr, negative)
+    right = Math(text(expr, negative), parts.chunks(expr))
+    if isinstance(left, Expr):
+        left = Math(text(left), _chunks(left, None))
+    blocks: list[Block] = [Display(right if left is None else equation(left, right))]
+    for index, (name, part) in enumerate(parts.named):  # the list grows as parts name their own parts
+        first, *rest = equation(name, Math("", parts.chunks(part))).chunks
+        blocks.append(Display(Math("", (first if index else rf"\text{{where}}\;\;{first}", *rest))))
     return blocks
 
 
-def _shortened(expr: Expr, names: Iterator[Expr], parts: list[tuple[Expr, Expr]], negative: Negative | None) -> Expr:
-    pieces = Add.make_args(expr)
-    while (
-        len(parts) < 30
-        and (widest := max(pieces, key=lambda piece: width(piece, negative)))
-        and width(widest, negative) > _LINE
-    ):
-        candidates = [node for node in _nameable(widest) if node is not widest and width(node, negative) > 12]
-        if not candidates:
-            break
-        part = max(candidates, key=lambda node: (width(node, negative) <= _LINE or node.is_Add, width(node, negative)))
-        parts.append((next(names), part))
-        expr = expr.xreplace({part: parts[-1][0]})
-        pieces = Add.make_args(expr)
-    return expr
+class _Parts:
+    """The parts of a formula that have been given names."""
+
+    def __init__(self, whole: Expr, negative: Negative | None) -> None:
+        self.negative = negative
+        self.names = fresh_symbols("A", whole.atoms(sympy.Symbol))
+        self.named: list[tuple[Expr, Expr]] = []
+
+    def chunks(self, expr: Expr) -> tuple[str, ...]:
+        """Its LaTeX, once enough parts are named for each term to fit a line."""
+        while len(self.named) < _MOST_PARTS and (part := self._worth_naming(expr)) is not None:
+            name = next(self.names)
+            self.named.append((name, part))
+            expr = expr.xreplace({part: name})
+        return _chunks(expr, self.negative)
+
+    def _worth_naming(self, expr: Expr) -> Expr | None:
+        """The widest part of the widest term, with preference for one that fits a line or can be broken."""
+        term = max(Add.make_args(expr), key=self._width)
+        if self._width(term) <= _LINE:
+            return None
+        parts = [part for part in _nameable(term) if part is not term and self._width(part) > _NARROWEST_PART]
+        return max(parts, key=lambda part: (part.is_Add or self._width(part) <= _LINE, self._width(part)), default=None)
+
+    def _width(self, expr: Expr) -> float:
+        return width(expr, self.negative)
+
+
+def fresh_symbols(letter: str, taken: Iterable[Expr]) -> Iterator[Expr]:
+    """A1, A2 and so on, but for those that are taken."""
+    names = {x.name for x in taken}
+    return (symbol(name) for number in count(1) if (name := f"{letter}{number}") not in names)
 
 
 def _nameable(expr: Expr) -> Iterator[Expr]:
@@ -88,22 +109,12 @@ def _chunks(expr: Expr, negative: Negative | None) -> tuple[str, ...]:
 
 def legend(expr: Expr) -> list[Block]:
     """What the special functions in a formula are."""
-    found = []
-    for function in (f for f in SPECIAL if expr.has(f)):
-        arguments = _ARGUMENTS.get(function.__name__, "").split() or [r"\cdot"] * function.arity()
-        shown = Math(
-            f"{function.__name__}({', '.join(arguments)})" if function.__name__ in _ARGUMENTS else function.__name__,
-            (function.template.format(*arguments),),
-        )
-        found.append(say(shown, f" is {function.meaning}."))
-    return list(found)
+    return [say(_signature(function), f" is {function.meaning}.") for function in SPECIAL if expr.has(function)]
 
 
-_ARGUMENTS = {
-    "betainc": "a b x",
-    "gammap": "a x",
-    "gammaq": "a x",
-    "tcdf": "d x",
-    "voigt": "x s r",
-    "nctratio": "t d c",
-}
+def _signature(function: Any) -> Math:
+    name = function.__name__
+    if name not in _ARGUMENTS:
+        return Math(name, (function.template.format(*[r"\cdot"] * function.arity()),))
+    arguments = _ARGUMENTS[name].split()
+    return Math(f"{name}({', '.join(arguments)})", (function.template.format(*arguments),))

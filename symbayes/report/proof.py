@@ -1,6 +1,7 @@
 """A certificate in words that a reader can follow."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 from sympy import Expr, S
 
@@ -11,64 +12,80 @@ from symbayes.algebra.products import size
 from symbayes.algebra.prover import Proof
 from symbayes.algebra.rational import coefficients, to_expr
 from symbayes.report.document import Block, Inline, Math, bullets, equation, joined, listed, math, say
-from symbayes.report.formulas import displayed
-from symbayes.symbolic.functions import symbol
+from symbayes.report.formulas import displayed, fresh_symbols
 from symbayes.symbolic.layout import balanced
-from symbayes.symbolic.logic import ANY, NONNEGATIVE, ZERO, Relation, flipped, relations, within
+from symbayes.symbolic.logic import (
+    ANY,
+    NEGATIVE,
+    NONNEGATIVE,
+    NONPOSITIVE,
+    NONZERO,
+    POSITIVE,
+    ZERO,
+    Relation,
+    flipped,
+    relations,
+    within,
+)
 
 _MOST_STEPS, _MOST_TERMS, _LARGEST = 14, 24, 60
-_WORDS = {1: "negative", 2: "zero", 3: "at most zero", 4: "positive", 5: "not zero", 6: "at least zero"}
+_MOST_LEMMAS, _DEEPEST = 6, 3
+_WORDS = {
+    NEGATIVE: "negative",
+    ZERO: "zero",
+    NONPOSITIVE: "at most zero",
+    POSITIVE: "positive",
+    NONZERO: "not zero",
+    NONNEGATIVE: "at least zero",
+}
 
 
 def proof_blocks(proof: Proof, depth: int = 0) -> list[Block]:
-    blocks: list[Block] = (
-        [bullets([say(*(part if isinstance(part, str) else math(part) for part in note), ".") for note in proof.notes])]
-        if proof.notes
-        else []
-    )
-    if proof.steps and depth < 3:
-        shown = [
-            [say("First, " if proof.certificate else "", math(claim), "."), *proof_blocks(inner, depth + 1)]
-            for claim, inner in proof.steps[:6]
-        ]
-        blocks.append(
-            bullets(shown + [say(f"The other {len(proof.steps) - 6} go the same way.")] * (len(proof.steps) > 6))
-        )
+    blocks: list[Block] = []
+    if proof.notes:
+        blocks.append(bullets(map(_note, proof.notes)))
+    if proof.steps and depth < _DEEPEST:
+        blocks.append(bullets(_lemmas(proof, depth)))
     if proof.encoding is None or proof.certificate is None:
         return blocks or [say("Exact algebra or ball arithmetic decides this directly.")]
-    encoding, certificate = proof.encoding, proof.certificate
-    steps = list(_walk(certificate))
-    if isinstance(certificate, Clash) and not list(relations(encoding.clauses[certificate.clause])):
-        blocks.append(say("Over a common denominator, the terms cancel exactly, and the claim holds identically."))
-    elif sum(not _Telling(encoding).is_plain(step) for step in steps) > _MOST_STEPS:
-        splits, identities = (sum(isinstance(step, kind) for step in steps) for kind in (Split, Identity))
-        blocks.append(
-            say(
-                f"The certificate splits {splits} times on a sign, and closes its branches with {identities} "
-                "polynomial identities. It is too long to print."
-            )
-        )
-    else:
-        blocks += [
-            say("Suppose that the claim fails."),
-            *_Telling(encoding).blocks(certificate, checker.given_signs(encoding.problem)),
-        ]
-    used = {encoding.reasons[step.clause] for step in steps if isinstance(step, Clash)}
-    slots = {
-        index
-        for step in steps
-        if isinstance(step, Identity)
-        for (index, _), d in zip(step.slots, step.vanishing.degrees(), strict=True)
-        if d > 0
-    }
-    used |= {
-        reason
-        for clause, reason in zip(encoding.clauses, encoding.reasons, strict=True)
-        if isinstance(clause, Relation) and set(clause.left) <= slots
-    }
-    if facts := sorted((used | encoding.forms.identities.keys()) - {""}):
+    blocks += _Telling(proof.encoding).whole(proof.certificate)
+    if facts := _facts_used(proof.encoding, proof.certificate):
         blocks.append(say(f"Standard facts used: {'; '.join(facts)}."))
     return blocks
+
+
+def _note(parts: Iterable[object]) -> Block:
+    return say(*(part if isinstance(part, str) else math(part) for part in parts), ".")
+
+
+def _lemmas(proof: Proof, depth: int) -> Iterator[list[Block]]:
+    for claim, inner in proof.steps[:_MOST_LEMMAS]:
+        yield [say("First, " if proof.certificate else "", math(claim), "."), *proof_blocks(inner, depth + 1)]
+    if len(proof.steps) > _MOST_LEMMAS:
+        yield [say(f"The other {len(proof.steps) - _MOST_LEMMAS} go the same way.")]
+
+
+def _facts_used(encoding: Encoding, certificate: Certificate) -> list[str]:
+    steps = list(_walk(certificate))
+    indices = {index for step in steps if isinstance(step, Identity) for index in _indices(step)}
+    used = {encoding.reasons[step.clause] for step in steps if isinstance(step, Clash)}
+    for clause, reason in zip(encoding.clauses, encoding.reasons, strict=True):
+        if isinstance(clause, Relation) and set(clause.left) <= indices:
+            used.add(reason)
+    return sorted((used | encoding.forms.identities.keys()) - {""})
+
+
+def _slots_in(polynomial: Any) -> list[int]:
+    return [slot for slot, degree in enumerate(polynomial.degrees()) if degree > 0]
+
+
+def _indices(identity: Identity) -> list[int]:
+    """Of the problem's polynomials that the identity uses."""
+    return [identity.slots[slot][0] for slot in _slots_in(identity.vanishing)]
+
+
+def _narrowed(known: Known, index: int, signs: int) -> Known:
+    return {**known, index: known.get(index, ANY) & signs}
 
 
 def _walk(certificate: Certificate) -> Iterator[Certificate]:
@@ -82,94 +99,105 @@ class _Telling:
     def __init__(self, encoding: Encoding) -> None:
         self.encoding = encoding
 
-    def sign(self, index: int, signs: int) -> list[Inline]:
-        if len(self.encoding.polynomials[index]) > _MOST_TERMS:
-            return [f"a polynomial of {len(self.encoding.polynomials[index])} terms is {_WORDS[signs]}"]
-        return [math(balanced(self.encoding.expression(index), signs))]
+    def whole(self, certificate: Certificate) -> list[Block]:
+        steps = list(_walk(certificate))
+        if isinstance(certificate, Clash) and not list(relations(self.encoding.clauses[certificate.clause])):
+            return [say("Over a common denominator, the terms cancel exactly, and the claim holds identically.")]
+        if sum(not self.is_plain(step) for step in steps) > _MOST_STEPS:
+            splits, identities = (sum(isinstance(step, kind) for step in steps) for kind in (Split, Identity))
+            return [
+                say(
+                    f"The certificate splits {splits} times on a sign, and closes its branches with {identities} "
+                    "polynomial identities. It is too long to print."
+                )
+            ]
+        known = checker.given_signs(self.encoding.problem)
+        return [say("Suppose that the claim fails."), *self.branch(certificate, known)]
+
+    def sign(self, index: int, signs: int) -> Inline:
+        if (terms := len(self.encoding.polynomials[index])) > _MOST_TERMS:
+            return f"a polynomial of {terms} terms is {_WORDS[signs]}"
+        return math(balanced(self.encoding.expression(index), signs))
 
     def is_plain(self, step: Certificate) -> bool:
-        """Whether a branch is impossible at a glance: it breaks a clause, or the signs of the variables rule it out."""
+        """Whether a branch is impossible at a glance: it breaks a clause, or its variables' signs rule it out."""
         if isinstance(step, Identity):
-            degrees, count = step.vanishing.degrees(), len(self.encoding.variables)
-            return sum(index >= count for (index, _), d in zip(step.slots, degrees, strict=True) if d > 0) <= 1
+            return sum(index >= len(self.encoding.variables) for index in _indices(step)) <= 1
         return isinstance(step, Clash) or all(self.is_plain(branch) for _, branch in step.branches)
 
-    def blocks(self, step: Certificate, known: Known) -> list[Block]:
+    def only_way(self, split: Split) -> tuple[int, Certificate] | None:
+        """The branch to follow, if all the others are plainly impossible."""
+        open_ = [(signs, branch) for signs, branch in split.branches if not self.is_plain(branch)]
+        if len(open_) > 1 or len(split.branches) == 1:
+            return None
+        return open_[0] if open_ else split.branches[-1]
+
+    def branch(self, step: Certificate, known: Known) -> Iterator[Block]:
         deduced: dict[int, int] = {}
-        while isinstance(step, Split) and len(live := [b for b in step.branches if not self.is_plain(b[1])]) <= 1 < len(
-            step.branches
-        ):
-            signs, branch = (live or step.branches[-1:])[0]
-            known = {**known, step.index: known.get(step.index, ANY) & signs}
+        while isinstance(step, Split) and (way := self.only_way(step)):
+            signs, branch = way
+            known = _narrowed(known, step.index, signs)
             if any(isinstance(other, Clash) for _, other in step.branches if other is not branch):
                 deduced[step.index] = known[step.index]
             step = branch
-        parts = joined([[*self.sign(index, signs)] for index, signs in deduced.items()])
-        blocks: list[Block] = [say("Then ", *parts, ".")] if parts else []
+        if deduced:
+            yield say("Then ", *joined([self.sign(index, signs)] for index, signs in deduced.items()), ".")
         if isinstance(step, Split):
-            cases = [
-                [
-                    say("If ", *self.sign(step.index, s), ":"),
-                    *self.blocks(b, {**known, step.index: known.get(step.index, ANY) & s}),
-                ]
-                for s, b in step.branches
-            ]
-            return [*blocks, bullets(cases)]
-        if isinstance(step, Clash):
-            return [*blocks, say("That is impossible, given what was assumed and supposed.")]
-        return blocks + self.identity(step, known)
+            yield bullets(self.case(step.index, signs, branch, known) for signs, branch in step.branches)
+        elif isinstance(step, Clash):
+            yield say("That is impossible, given what was assumed and supposed.")
+        else:
+            yield from self.identity(step, known)
+
+    def case(self, index: int, signs: int, branch: Certificate, known: Known) -> list[Block]:
+        return [say("If ", self.sign(index, signs), ":"), *self.branch(branch, _narrowed(known, index, signs))]
 
     def identity(self, identity: Identity, known: Known) -> list[Block]:
+        """It is solved for its last slot where it can be."""
         signs = [flipped(known.get(i, ANY)) if negated else known.get(i, ANY) for i, negated in identity.slots]
+        values = {slot: self.value(*identity.slots[slot]) for slot in _slots_in(identity.vanishing)}
         last = len(signs) - 1
-        zeros = [j for j, d in enumerate(identity.vanishing.degrees()) if d > 0 and signs[j] == ZERO and j != last]
+        zeros = [slot for slot in values if signs[slot] == ZERO and slot != last]
         polynomial = identity.vanishing.subs(dict.fromkeys(zeros, 0)) if zeros else identity.vanishing
         if len(polynomial) > _MOST_TERMS + 1:
             return [say(f"A polynomial identity of {len(polynomial)} terms, all of one sign, contradicts this.")]
-        values = {
-            j: self.encoding.expression(i) * (-1 if negated else 1)
-            for j, ((i, negated), d) in enumerate(zip(identity.slots, identity.vanishing.degrees(), strict=True))
-            if d > 0
-        }
-        taken = {s.name for value in values.values() for s in value.free_symbols}
-        fresh = (symbol(f"s{n}") for n in range(1, 99 + len(taken)) if f"s{n}" not in taken)
-        used = [j for j, d in enumerate(polynomial.degrees()) if d > 0]
-        solved = polynomial.degrees()[last] == 1
-        names = {
-            j: values[j]
-            if not values[j].is_Add or (j == last and solved and size(values[j]) < _LARGEST)
-            else next(fresh)
-            for j in used
-        }
-        given: list[object] = [balanced(values[j], ZERO) for j in zeros]
-        given += [_defined(names[j], values[j], signs[j]) for j in used if names[j] is not values[j]]
-        variables = [names.get(j, S.One) for j in range(len(signs))]
-        lead = [say("With ", *listed(given), ",")] if given else [say("Now")]
-        if not solved:
-            return [
-                *lead,
-                *displayed(S.Zero, to_expr(polynomial, variables)),
-                say("but the terms all have one sign, and one of them is not zero."),
-            ]
-        rest, scale = coefficients(polynomial, last)
-        found = checker.term_signs(-rest * scale, signs)
-        left, right = to_expr(scale, variables) * variables[last], to_expr(-rest, variables)
-        if scale.is_constant():
-            left, right = variables[last], to_expr(-rest / scale, variables)
-        turn = int if within(found, NONNEGATIVE) else flipped
-        left, right = (left, right) if turn is int else (-left, -right)
-        shown = displayed(None if left == right else left, right)
-        return [
-            *lead,
-            *shown,
-            say(
-                f"{'is' if left == right else 'This is'} {_WORDS.get(turn(found), 'of one sign')} term by term, "
-                f"but it had to be {_WORDS[turn(signs[last])]}."
-            ),
-        ]
+        is_solvable = polynomial.degrees()[last] == 1
+        fresh = fresh_symbols("s", (x for value in values.values() for x in value.free_symbols))
+        given: list[object] = [balanced(values[slot], ZERO) for slot in zeros]
+        variables = [S.One] * len(signs)
+        for slot in _slots_in(polynomial):
+            variables[slot] = value = values[slot]
+            if value.is_Add and not (slot == last and is_solvable and size(value) < _LARGEST):
+                variables[slot] = next(fresh)
+                given.append(_defined(variables[slot], value, signs[slot]))
+        lead = say("With ", *listed(given), ",") if given else say("Now")
+        if is_solvable:
+            return [lead, *_solved(polynomial, variables, signs)]
+        contradiction = say("but the terms all have one sign, and one of them is not zero.")
+        return [lead, *displayed(S.Zero, to_expr(polynomial, variables)), contradiction]
+
+    def value(self, index: int, negated: bool) -> Expr:
+        return self.encoding.expression(index) * (-1 if negated else 1)
 
 
-def _defined(name: Expr, value: Expr, signs: int) -> object:
+def _solved(polynomial: Any, variables: list[Expr], signs: list[int]) -> list[Block]:
+    """The last variable as a sum of terms whose sign it cannot have."""
+    rest, scale = coefficients(polynomial, len(signs) - 1)
+    found, needed = checker.term_signs(-rest * scale, signs), signs[-1]
+    if scale.is_constant():
+        left, right = variables[-1], to_expr(-rest / scale, variables)
+    else:
+        left, right = to_expr(scale, variables) * variables[-1], to_expr(-rest, variables)
+    if not within(found, NONNEGATIVE):
+        left, right, found, needed = -left, -right, flipped(found), flipped(needed)
+    clash = f"{_WORDS.get(found, 'of one sign')} term by term, but it had to be {_WORDS[needed]}."
+    if left == right:
+        return [*displayed(None, right), say(f"is {clash}")]
+    return [*displayed(left, right), say(f"This is {clash}")]
+
+
+def _defined(name: Expr, value: Expr, signs: int) -> Math:
+    """Such as `s1 = x - y > 0`."""
     definition = equation(name, value)
     if signs == ANY:
         return definition

@@ -1,7 +1,8 @@
 """A checked study as a document."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain, count
 
 from symbayes.claims.verdict import Verdict
 from symbayes.integrate.work import Step
@@ -15,9 +16,16 @@ from symbayes.report.document import (
     math,
     say,
 )
-from symbayes.report.factor import model_blocks
+from symbayes.report.model import model_blocks
 from symbayes.report.verdicts import badge, understood, verdict_blocks
 from symbayes.study.schema import Claim, Contents
+
+_PROMISE = (
+    "Each claim is for all values of whatever it leaves free. Proved means that exact arithmetic, ball arithmetic or a "
+    "re-checked certificate shows it, and refuted that exact values break it."
+)
+
+Results = Sequence[tuple[Claim, Verdict]]
 
 
 def study_document(contents: Contents, verdicts: Sequence[Verdict], figures: Sequence[Block] = ()) -> Document:
@@ -26,43 +34,45 @@ def study_document(contents: Contents, verdicts: Sequence[Verdict], figures: Seq
     if model := model_blocks(contents.specification):
         blocks += [Heading("Model"), *model]
     if results:
-        rows = tuple(
-            (str(i), claim.name, badge(verdict.verdict, claim.expect)) for i, (claim, verdict) in enumerate(results, 1)
-        )
-        blocks += [Heading("Verdicts"), Table(("", "Claim", "Verdict"), rows, wide=1), say(_PROMISE), Heading("Claims")]
-    seen: set[Step] = set()
-    for i, (claim, verdict) in enumerate(results, 1):
-        blocks += [
-            Heading(f"{i}. {claim.name}", 2),
-            *[say(claim.note)] * bool(claim.note),
-            *model_blocks(claim.specification, contents.specification),
-        ]
-        blocks += [
-            Display(math(understood(claim.says))),
-            say(Strong("Verdict: "), badge(verdict.verdict, claim.expect), "."),
-            *verdict_blocks(verdict, seen=seen),
-        ]
-    blocks += [Heading("Figures"), *figures] if figures else []
+        blocks += [Heading("Verdicts"), _overview(results), say(_PROMISE)]
+        blocks += [Heading("Claims"), *_claims(contents, results)]
+    if figures:
+        blocks += [Heading("Figures"), *figures]
     return Document(contents.title or "Study", blocks, _numbers(results))
 
 
-_PROMISE = (
-    "Each claim is for all values of whatever it leaves free. Proved means that exact arithmetic, ball arithmetic or a "
-    "re-checked certificate shows it, and refuted that exact values break it."
-)
+def _overview(results: Results) -> Table:
+    rows = ((str(i), claim.name, badge(verdict.verdict, claim.expect)) for i, (claim, verdict) in enumerate(results, 1))
+    return Table(("", "Claim", "Verdict"), tuple(rows), wide=1)
 
 
-def _numbers(results: Sequence[tuple[Claim, Verdict]]) -> dict[str, str]:
-    """A number that was checked as printed keeps its digits; any other has the value that was computed."""
+def _claims(contents: Contents, results: Results) -> Iterator[Block]:
+    seen: set[Step] = set()
+    for i, (claim, verdict) in enumerate(results, 1):
+        yield Heading(f"{i}. {claim.name}", 2)
+        if claim.note:
+            yield say(claim.note)
+        yield from model_blocks(claim.specification, beside=contents.specification)
+        yield Display(math(understood(claim.says)))
+        yield say(Strong("Verdict: "), badge(verdict.verdict, claim.expect), ".")
+        yield from verdict_blocks(verdict, seen=seen)
+
+
+def _numbers(results: Results) -> dict[str, str]:
+    """The checked numbers, each under a key that is made from its claim's name."""
     numbers: dict[str, str] = {}
     for claim, verdict in results:
         stem = re.sub(r"[^a-z0-9]+", "-", claim.name.lower()).strip("-") or "claim"
-        as_printed = {
-            verdict.record.as_typed(rounding.node): rounding.number.text
-            for rounding in verdict.roundings
-            if verdict.verdict == "proved" and rounding.is_true
-        }
-        for node, value in verdict.sides if verdict.verdict != "undecided" and not verdict.counterexample else ():
-            key = next(k for n in range(1, len(numbers) + 2) if (k := stem + f"-{n}" * (n > 1)) not in numbers)
-            numbers[key] = as_printed.get(node, value)
+        keys = (key for key in chain([stem], map(f"{stem}-{{}}".format, count(2))) if key not in numbers)
+        for value in _checked_values(verdict):
+            numbers[next(keys)] = value
     return numbers
+
+
+def _checked_values(verdict: Verdict) -> list[str]:
+    """A number that was proved as printed keeps its digits; any other has the value that was computed."""
+    if verdict.verdict == "undecided" or verdict.counterexample:
+        return []
+    proved = [rounding for rounding in verdict.roundings if verdict.verdict == "proved" and rounding.is_true]
+    as_printed = {verdict.record.as_typed(rounding.node): rounding.number.text for rounding in proved}
+    return [as_printed.get(node, value) for node, value in verdict.sides]

@@ -1,7 +1,7 @@
 """What is said of a claim's verdict."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -29,8 +29,12 @@ from symbayes.report.factor import step_blocks
 from symbayes.report.formulas import displayed
 from symbayes.report.proof import proof_blocks
 from symbayes.symbolic.functions import Expectation, Integral, Supremum, symbol
-from symbayes.symbolic.logic import relations
+from symbayes.symbolic.logic import Proposition, relations
 from symbayes.syntax import Node, parse_one
+
+_MOST_QUANTITIES, _MOST_INTEGRALS, _MOST_BOUNDS, _MOST_EXCLUSIONS = 8, 4, 4, 6
+_LARGEST_FORMULA, _LONGEST_CONSTANT = 160, 90
+_PEAK_SECONDS, _PEAK_BITS = 20, 84
 
 
 def understood(claim: Node) -> Node:
@@ -40,39 +44,46 @@ def understood(claim: Node) -> Node:
     return replace(claim, children=tuple(map(understood, claim.children)))
 
 
-def outcome_blocks(verdict: Verdict) -> list[Block]:
+def outcome_blocks(verdict: Verdict) -> Iterator[Block]:
     """What a reader needs beside the bare verdict."""
-    blocks: list[Block] = []
     if (read := understood(verdict.claim)) != verdict.claim:
-        blocks.append(say("The LaTeX was read as ", math(read), "."))
+        yield say("The LaTeX was read as ", math(read), ".")
     if verdict.counterexample:
-        values = [equation(_unknown(name), value) for name, value in verdict.counterexample.items()]
-        blocks.append(say("It fails at ", *listed(values), "."))
-    values = [equation(understood(node), number(value)) for node, value in verdict.sides]
-    if values:
-        blocks.append(say("There, " if verdict.counterexample else "Here ", *listed(values, ", "), "."))
+        values = (equation(_unknown(name), value) for name, value in verdict.counterexample.items())
+        yield say("It fails at ", *listed(values), ".")
+    if verdict.sides:
+        values = (equation(understood(node), number(value)) for node, value in verdict.sides)
+        yield say("There, " if verdict.counterexample else "Here ", *listed(values), ".")
     if verdict.diagnosis:
-        blocks.append(say("The right value is ", number(verdict.value or ""), f". Diagnosis: {verdict.diagnosis}."))
+        yield say("The right value is ", number(verdict.value or ""), f". Diagnosis: {verdict.diagnosis}.")
     if verdict.reason:
-        blocks.append(say(f"Reason: {verdict.reason}."))
-    for x, place, value in list(dict.fromkeys(verdict.record.attained))[:4]:
-        if place is None and isinstance(value, Supremum) and is_constant(value) and verdict.verdict != "undecided":
-            with suppress(Unsupported), time_limit(20):
-                near = number(f"{float(peak_of(value, 84).place):.4g}")
-                blocks.append(say("The search found its best value ", *_where(x, near, "near"), "."))
-        elif place is not None:
-            blocks.append(say("A bound is reached or approached ", *_where(x, place, "at"), "."))
-    if verdict.verdict == "proved" and any(
-        S(r.difference).has(Expectation) for p in verdict.excluded for r in relations(p)
-    ):
-        blocks.append(say("It says nothing of priors under which one of its quantities is undefined."))
-    elif verdict.excluded and verdict.verdict == "proved":
-        blocks.append(
-            say("It is undefined, and so says nothing, where ", *listed(verdict.excluded, "; or where ", 6), ".")
-        )
+        yield say(f"Reason: {verdict.reason}.")
+    yield from _bounds(verdict)
+    if verdict.verdict == "proved" and verdict.excluded:
+        yield _exclusions(verdict.excluded)
     if verdict.relied_upon and verdict.verdict != "undecided":
-        blocks.append(say(f"Relied upon, and not re-checked: {'; '.join(verdict.relied_upon)}."))
-    return blocks
+        yield say(f"Relied upon, and not re-checked: {'; '.join(verdict.relied_upon)}.")
+
+
+def _bounds(verdict: Verdict) -> Iterator[Block]:
+    for x, place, value in list(dict.fromkeys(verdict.record.attained))[:_MOST_BOUNDS]:
+        if place is not None:
+            yield say("A bound is reached or approached ", *_where(x, place, "at"), ".")
+        elif isinstance(value, Supremum) and is_constant(value) and verdict.verdict != "undecided":
+            yield from _peak(x, value)
+
+
+def _peak(x: Expr, supremum: Supremum) -> list[Block]:
+    with suppress(Unsupported), time_limit(_PEAK_SECONDS):
+        near = number(f"{float(peak_of(supremum, _PEAK_BITS).place):.4g}")
+        return [say("The search found its best value ", *_where(x, near, "near"), ".")]
+    return []
+
+
+def _exclusions(excluded: list[Proposition]) -> Block:
+    if any(S(relation.difference).has(Expectation) for part in excluded for relation in relations(part)):
+        return say("It says nothing of priors under which one of its quantities is undefined.")
+    return say("It is undefined, and so says nothing, where ", *listed(excluded, "; or where ", _MOST_EXCLUSIONS), ".")
 
 
 def _unknown(name: str) -> object:
@@ -87,45 +98,41 @@ def _where(x: Expr, place: object, word: str) -> list[Inline]:
 
 def verdict_blocks(verdict: Verdict, with_steps: bool = True, seen: set[Step] | None = None) -> list[Block]:
     """Integrals that have been `seen` earlier in the document are not shown again."""
-    blocks: list[Block] = []
-    for node, cases in list(verdict.record.quantities.items())[:8] if with_steps else ():
-        finite = [value for _, value in cases if not value.is_infinite]
-        if (
-            len(finite) == 1
-            and size(finite[0]) < 160
-            and (not is_constant(finite[0]) or len(math(finite[0]).text) < 90)
-            and not finite[0].has(Supremum, Expectation)
-        ):
-            blocks += displayed(verdict.record.as_typed(node), finite[0])
+    if not with_steps:
+        return list(outcome_blocks(verdict))
     seen = set() if seen is None else seen
-    rules = [
-        step for step in dict.fromkeys(verdict.record.steps) if isinstance(step.left, Integral) and step not in seen
-    ][:4]
-    blocks += step_blocks(rules) if with_steps else []
-    seen.update(rules)
-    blocks += outcome_blocks(verdict)
-    if verdict.proof is not None and with_steps:
-        blocks += proof_blocks(verdict.proof)
-    return blocks
+    steps = dict.fromkeys(verdict.record.steps)
+    integrals = [step for step in steps if isinstance(step.left, Integral) and step not in seen][:_MOST_INTEGRALS]
+    seen.update(integrals)
+    proof = [] if verdict.proof is None else proof_blocks(verdict.proof)
+    return [*_quantities(verdict), *step_blocks(integrals), *outcome_blocks(verdict), *proof]
+
+
+def _quantities(verdict: Verdict) -> Iterator[Block]:
+    for node, cases in list(verdict.record.quantities.items())[:_MOST_QUANTITIES]:
+        finite = [value for _, value in cases if not value.is_infinite]
+        if len(finite) == 1 and _is_worth_showing(finite[0]):
+            yield from displayed(verdict.record.as_typed(node), finite[0])
+
+
+def _is_worth_showing(formula: Expr) -> bool:
+    if size(formula) >= _LARGEST_FORMULA or formula.has(Supremum, Expectation):
+        return False
+    return not is_constant(formula) or len(math(formula).text) < _LONGEST_CONSTANT
+
+
+def remark(verdict: str, expect: str) -> str:
+    """Only a claim that was expected to fail needs one."""
+    return (
+        {"refuted": "as expected", "proved": "but refuted was expected"}.get(verdict, "") if expect == "refuted" else ""
+    )
 
 
 def badge(verdict: str, expect: str = "proved") -> Strong:
-    return Strong(
-        verdict
-        + (
-            ", as expected"
-            if verdict == expect == "refuted"
-            else f", but {expect} was expected"
-            if expect != "proved" and verdict == "proved"
-            else ""
-        ),
-        verdict,
-    )
+    return Strong(", ".join(filter(None, [verdict, remark(verdict, expect)])), verdict)
 
 
-def tally(verdicts: Sequence[str]) -> str:
+def tally(verdicts: Iterable[str]) -> str:
     counts = Counter(verdicts)
-    return (
-        ", ".join(f"{counts[word]} {word}" for word in ("proved", "refuted", "undecided") if counts[word])
-        or "no claims"
-    )
+    found = [f"{counts[word]} {word}" for word in ("proved", "refuted", "undecided") if counts[word]]
+    return ", ".join(found) or "no claims"

@@ -4,7 +4,7 @@ import docx
 import pytest
 
 import symbayes as sb
-from symbayes.report.writers.tex import compile_pdf
+from symbayes.report.writers.pdf import compile_pdf
 
 # The words before the Bayes factor, its subscript, its value, a power of ten, and the verdict.
 REPORTS = [

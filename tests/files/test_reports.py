@@ -7,11 +7,13 @@ from functools import cache
 from pathlib import Path
 
 import pytest
+from markdown_it import MarkdownIt
 
 import symbayes as sb
 from symbayes.report.document import Document
 from symbayes.report.factor import factor_blocks
-from symbayes.report.writers.tex import compile_pdf, tex
+from symbayes.report.writers.pdf import compile_pdf
+from symbayes.report.writers.tex import tex
 
 ROOT = Path(__file__).parents[2]
 STUDIES = sorted((ROOT / "proofs").glob("*.toml"))
@@ -98,6 +100,19 @@ def test_text_stays_text(tmp_path, needs):
         [needs("pdftotext"), tmp_path / "out.pdf", "-"], capture_output=True, text=True, check=True
     ).stdout
     assert r"\input{/etc/passwd}" in shown and "root:" not in shown
+
+
+@pytest.mark.parametrize(
+    "text", ["---", "1) x", "2. x", "+ x", "> x", "# x", "a\\n===", "    x", "&lt; *x* `x` [x](x)"]
+)
+def test_markdown_shows_text_as_typed(text, tmp_path):
+    study = sb.Study(f'about = "{text}"')
+    study.check().report(tmp_path / "out.md")
+    *_, opening, inline, _ = MarkdownIt().parse((tmp_path / "out.md").read_text())
+    assert (opening.type, opening.level) == ("paragraph_open", 0)
+    assert [(child.type, child.content) for child in inline.children] == [
+        ("text", " ".join(study.contents.about.split()))
+    ]
 
 
 def test_a_paper_cites_checked_numbers(tmp_path, needs):

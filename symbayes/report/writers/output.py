@@ -7,10 +7,11 @@ from pathlib import Path
 
 from symbayes.errors import InputError
 from symbayes.files import replacing
-from symbayes.report.document import Document, Figure
+from symbayes.report.document import Document, Figure, Save
 from symbayes.report.writers import tex
 from symbayes.report.writers.html import web_page
 from symbayes.report.writers.markdown import markdown
+from symbayes.report.writers.pdf import compile_pdf
 
 PARTS = ("document", "fragment", "numbers")
 
@@ -27,24 +28,25 @@ def check_target(path: Path, part: str) -> str:
 def write(document: Document, path: Path, part: str = "document", source: Path | None = None) -> None:
     """Figures for .tex and .md go beside the file. Nothing is replaced unless all was written."""
     suffix, numbers = check_target(path, part), count(1)
+    stem, picture = re.sub(r"[^A-Za-z0-9-]", "-", path.stem), "svg" if suffix == ".md" else "pdf"
     with ExitStack() as stack:
         draft = stack.enter_context(replacing(path, source))
 
         def save(block: Figure) -> str:
-            name = f"{re.sub(r'[^A-Za-z0-9-]', '-', path.stem)}-figure-{next(numbers)}.{'svg' if suffix == '.md' else 'pdf'}"
-            block.figure.savefig(
-                draft.with_name(name) if suffix == ".pdf" else stack.enter_context(replacing(path.with_name(name)))
-            )
+            name = f"{stem}-figure-{next(numbers)}.{picture}"
+            place = draft.with_name(name) if suffix == ".pdf" else stack.enter_context(replacing(path.with_name(name)))
+            block.figure.savefig(place)
             return name
 
+        written = draft.with_name("symbayes-report.tex") if suffix == ".pdf" else draft
+        written.write_text(_text(document, suffix, part, save), encoding="utf-8")
         if suffix == ".pdf":
-            script = draft.with_name("symbayes-report.tex")
-            script.write_text(tex.tex(document, save), encoding="utf-8")
-            tex.compile_pdf(script).replace(draft)
-        elif suffix == ".tex":
-            draft.write_text(
-                tex.numbers(document) if part == "numbers" else tex.tex(document, save, part == "fragment"),
-                encoding="utf-8",
-            )
-        else:
-            draft.write_text(web_page(document) if suffix == ".html" else markdown(document, save), encoding="utf-8")
+            compile_pdf(written).replace(draft)
+
+
+def _text(document: Document, suffix: str, part: str, save: Save) -> str:
+    if suffix == ".html":
+        return web_page(document)
+    if suffix == ".md":
+        return markdown(document, save)
+    return tex.numbers(document) if part == "numbers" else tex.tex(document, save, fragment=part == "fragment")

@@ -2,60 +2,63 @@
 
 import textwrap
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
-from symbayes.report.document import Block, Display, Heading, Inline, Items, Math, Paragraph, Table
+from symbayes.report.document import Block, Display, Heading, Inline, Items, Math, Paragraph, Strong, Table
 
 _COLOURS = {"proved": "32;", "refuted": "31;", "undecided": "33;", "": ""}
 _GLUE = "\ue000"  # stands for a space inside a short formula, so that no line breaks there
+_LONGEST_GLUED, _NARROWEST = 60, 30
 
 
 def terminal(blocks: Iterable[Block], width: int = 100, colour: bool = False) -> str:
-    return "\n".join(_Writer(width, colour).lines(blocks, "", spaced=True)).strip("\n")
+    writer, lines, previous = _Writer(width, colour), [], None
+    for block in _shown(blocks):
+        if not (isinstance(block, Paragraph) and isinstance(previous, Paragraph)):
+            lines.append("")
+        lines += writer.lines(block, "")
+        previous = block
+    return "\n".join(lines).strip("\n")
 
 
-def printable(text: str) -> str:
+def _shown(blocks: Iterable[Block]) -> Iterator[Block]:
+    """A formula without text names a part of another, which plain text keeps whole."""
+    return (block for block in blocks if not isinstance(block, Display) or block.math.text)
+
+
+def _printable(text: str) -> str:
     """A file's text must not be able to drive the terminal."""
-    return "".join(c if c.isprintable() or c == "\n" else " " for c in text)
+    return text if text.isprintable() else "".join(c if c.isprintable() or c == "\n" else " " for c in text)
 
 
+@dataclass(frozen=True)
 class _Writer:
-    def __init__(self, width: int, colour: bool) -> None:
-        self.width, self.colour = width, colour
+    width: int
+    colour: bool
+
+    def lines(self, block: Block, indent: str) -> Iterator[str]:
+        match block:
+            case Heading(text):
+                yield from (indent + _printable(text), indent + "-" * len(text))
+            case Paragraph(parts):
+                text, width = "".join(map(self.inline, parts)), max(self.width - len(indent), _NARROWEST)
+                for line in textwrap.wrap(text, width, break_long_words=False, break_on_hyphens=False):
+                    yield indent + line.replace(_GLUE, " ")
+            case Display(math):
+                yield f"{indent}    {_printable(math.text)}"
+            case Items(items):
+                for item in items:
+                    first, *rest = [line for part in _shown(item) for line in self.lines(part, indent + "    ")] or [""]
+                    yield from (f"{indent}  {first.lstrip()}", *rest)
+            case Table(header, rows):
+                cells = [[self.inline(cell).replace(_GLUE, " ") for cell in row] for row in (header, *rows)]
+                widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+                yield from (f"{indent}  {'   '.join(map(str.ljust, row, widths))}".rstrip() for row in cells)
 
     def inline(self, part: Inline) -> str:
-        if isinstance(part, str):
-            return printable(part)
-        if isinstance(part, Math):
-            return part.text.replace(" ", _GLUE) if len(part.text) < 60 else part.text
-        return f"\x1b[{_COLOURS[part.tone]}1m{printable(part.text)}\x1b[0m" if self.colour else printable(part.text)
-
-    def lines(self, blocks: Iterable[Block], indent: str, spaced: bool = False) -> Iterator[str]:
-        previous: Block | None = None
-        for block in (b for b in blocks if not isinstance(b, Display) or b.math.text):
-            if (
-                spaced
-                and previous is not None
-                and not (isinstance(block, Paragraph) and isinstance(previous, Paragraph))
-            ):
-                yield ""
-            previous = block
-            if isinstance(block, Heading):
-                yield from (indent + printable(block.text), indent + "-" * len(block.text))
-            elif isinstance(block, Paragraph):
-                wrapped = textwrap.wrap(
-                    "".join(map(self.inline, block.parts)),
-                    max(self.width - len(indent), 30),
-                    break_long_words=False,
-                    break_on_hyphens=False,
-                )
-                yield from (indent + line.replace(_GLUE, " ") for line in wrapped)
-            elif isinstance(block, Display):
-                yield f"{indent}    {block.math.text}"
-            elif isinstance(block, Items):
-                for item in block.items:
-                    first, *rest = list(self.lines(item, indent + "    ")) or [""]
-                    yield from (f"{indent}  {first.lstrip()}", *rest)
-            elif isinstance(block, Table):
-                rows = [[self.inline(cell).replace(_GLUE, " ") for cell in row] for row in (block.header, *block.rows)]
-                widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-                yield from (f"{indent}  {'   '.join(map(str.ljust, row, widths))}".rstrip() for row in rows)
+        text = _printable(part if isinstance(part, str) else part.text)
+        if isinstance(part, Math) and len(text) < _LONGEST_GLUED:
+            return text.replace(" ", _GLUE)
+        if isinstance(part, Strong) and self.colour:
+            return f"\x1b[{_COLOURS[part.tone]}1m{text}\x1b[0m"
+        return text

@@ -1,0 +1,39 @@
+"""What all figures share."""
+
+from typing import Any
+
+from sympy import Expr
+
+from symbayes.algebra.facts import is_constant
+from symbayes.errors import InputError
+from symbayes.numeric.digits import digits
+from symbayes.symbolic.latex import name as tex_name
+
+# Okabe and Ito's, which are safe for colour blindness.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
+
+
+def new_axes(xlabel: str = "", ylabel: str = "") -> Any:
+    try:
+        from matplotlib.figure import Figure
+    except ImportError:
+        raise InputError('plots need the plot extra: pip install ".[plot]" in the symbayes folder') from None
+    axes = Figure(figsize=(6, 3.6), layout="constrained").subplots()
+    axes.set(xlabel=xlabel, ylabel=ylabel)
+    axes.spines[["top", "right"]].set_visible(False)
+    return axes
+
+
+def label(name: str) -> str:
+    return f"${tex_name(name)}$"
+
+
+def require_number(expr: Expr, what: str) -> None:
+    if not is_constant(expr):
+        missing = ", ".join(sorted(map(str, expr.free_symbols))) or "its functions"
+        raise InputError(f"a plot needs {what} as a number: give values for {missing}")
+
+
+def as_float(expr: Expr, what: str) -> float:
+    require_number(expr, what)
+    return float(expr) if expr.is_Number else float(digits(expr, {}, 10).value)

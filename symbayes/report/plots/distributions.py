@@ -1,0 +1,142 @@
+"""A parameter's prior and posterior."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+from flint import arb, ctx, fmpq
+from sympy import Expr, S
+
+from symbayes.claims.scope import Scope
+from symbayes.claims.statement import model_scope
+from symbayes.errors import InputError
+from symbayes.evidence.analysis import EVERYTHING
+from symbayes.evidence.nesting import atoms, holds_at
+from symbayes.evidence.restricted import restricted
+from symbayes.integrate.measure import pieces
+from symbayes.model.hypothesis import Hypothesis, equations
+from symbayes.model.reader import indicator_of
+from symbayes.model.specification import Setting, Specification
+from symbayes.numeric.balls import Balls
+from symbayes.numeric.program import compiled
+from symbayes.report.plots.canvas import COLOURS, as_float, label, new_axes, require_number
+from symbayes.symbolic.logic import TRUE, all_of
+from symbayes.symbolic.text import shown, text
+from symbayes.syntax import parse_one
+
+Curve = Callable[[Any], Any]  # the logarithm of a non-negative function, on a grid
+
+_POINTS = 400
+_STRIP = 0.035  # the share of the height that each hypothesis takes, below the axis
+
+
+@dataclass(frozen=True)
+class _Densities:
+    prior: Curve
+    posterior: Curve
+    low: float
+    high: float
+
+
+def prior_and_posterior(specification: Specification, low: float | None = None, high: float | None = None) -> Any:
+    """The two distributions of the model's one parameter, with the named hypotheses shaded."""
+    scope = model_scope(Setting(specification))
+    analysis = scope.analysis([])
+    if len(scope.setting.prior.draws) != 1 or len(analysis.parameters) != 1:
+        raise InputError("this plot needs a model with one parameter, and a prior for it")
+    (x,) = analysis.parameters
+    named = {name: hypothesis for name, hypothesis in scope.setting.named.items() if hypothesis.is_plain}
+    axes = _bars(scope, x, named) if atoms(analysis) else _curves(scope, x, named, low, high)
+    axes.legend(frameon=False)
+    return axes.figure
+
+
+def _curves(scope: Scope, x: Expr, named: dict[str, Hypothesis], low: float | None, high: float | None) -> Any:
+    densities = _densities(scope, x)
+    if low is None and high is None:
+        grid = _where_it_matters(densities)
+    else:
+        grid = _grid(densities.low if low is None else low, densities.high if high is None else high)
+    axes, heights = new_axes(label(x.name), "density"), np.exp(densities.posterior(grid))
+    axes.plot(grid, np.exp(densities.prior(grid)), color="0.35", linestyle="--", label="prior")
+    axes.plot(grid, heights, color="black", label="posterior")
+    top = 1.1 * heights[np.isfinite(heights)].max()
+    for row, ((name, hypothesis), colour) in enumerate(zip(named.items(), cycle(COLOURS)), 1):
+        if (points := equations(hypothesis.region)[0]) and points[0].left == x:
+            axes.axvline(as_float(scope.put(points[0].right), name), color=colour, label=label(name))
+        else:
+            is_inside = _curve(scope.put(indicator_of(hypothesis.region)), x)(grid) == 0
+            axes.fill_between(grid, heights, where=is_inside, facecolor=(colour, 0.2), linewidth=0)
+            strip = np.where(is_inside, -_STRIP * row * top, np.nan)
+            axes.plot(grid, strip, color=colour, linewidth=4, solid_capstyle="butt", label=label(name))
+    axes.set_ylim(-_STRIP * (len(named) + 0.8) * top, top)
+    return axes
+
+
+def _densities(scope: Scope, x: Expr) -> _Densities:
+    analysis = scope.analysis([])
+    prior = restricted(EVERYTHING, scope.setting.prior, scope.setting.likelihood, {x}, {x}, analysis.work, False)
+    parts = list(pieces(prior.laws, TRUE, analysis.work.facts))
+    if prior.improper or any(x not in part.laws or part.laws[x].kind != "continuous" for part in parts):
+        raise InputError("this plot needs a proper prior that is continuous, or a list of points")
+    terms = (indicator_of(all_of(part.laws[x].support(x))) * part.weight * part.laws[x].density for part in parts)
+    density = indicator_of(prior.region) * sum(terms)
+    likelihood = analysis.likelihood_on(parts[0], EVERYTHING, prior.ranges)[0]
+    return _Densities(
+        prior=_curve(scope.put(density / analysis.mass(EVERYTHING)), x),
+        posterior=_curve(scope.put(density * likelihood / analysis.weighted(EVERYTHING)), x),
+        low=min(as_float(scope.put(part.laws[x].low), "the prior's range") for part in parts),
+        high=max(as_float(scope.put(part.laws[x].high), "the prior's range") for part in parts),
+    )
+
+
+def _curve(expr: Expr, x: Expr) -> Curve:
+    require_number(expr.xreplace({x: S.Pi}), "the density")
+
+    def logs(grid: Any) -> Any:
+        with ctx.workprec(90):
+            run = Balls(estimates=True).runner(compiled(expr))
+            values = (arb(run({x: fmpq(*float(point).as_integer_ratio())})) for point in grid)
+            return np.array([float(value.mid().log()) if value > 0 else -np.inf for value in values])
+
+    return logs
+
+
+def _grid(low: float, high: float) -> Any:
+    """Without its ends, where a density may be infinite. An endless range is spread thinly."""
+    if np.isfinite([low, high]).all():
+        return np.linspace(low, high, _POINTS + 2)[1:-1]
+    return np.sinh(_grid(np.arcsinh(max(low, -1e9)), np.arcsinh(min(high, 1e9))))
+
+
+def _where_it_matters(densities: _Densities) -> Any:
+    """Zoom in until the posterior fills much of the grid."""
+    grid = _grid(densities.low, densities.high)
+    for _ in range(8):
+        logs = densities.posterior(grid)
+        (kept,) = np.nonzero(logs > logs.max() - 7)
+        first, last = grid[max(kept[0] - 1, 0)], grid[min(kept[-1] + 1, len(grid) - 1)]
+        margin = (last - first) / 3
+        grid = _grid(max(densities.low, first - margin), min(densities.high, last + margin))
+        if len(kept) > 150:
+            break
+    return grid
+
+
+def _bars(scope: Scope, x: Expr, named: dict[str, Hypothesis]) -> Any:
+    analysis = scope.analysis([])
+    _, weighted_points = atoms(analysis) or (x, [])
+    points = sorted((point for point, _ in weighted_points), key=lambda point: as_float(scope.put(point), "each point"))
+    axes = new_axes(label(x.name), "probability")
+    for shift, measure, colour in ((-0.2, "prior", "0.7"), (0.2, "posterior", COLOURS[0])):
+        masses = (scope.expression(parse_one(f"{measure}({x} = {text(point)})")) for point in points)
+        heights = [as_float(mass, f"the {measure}") for mass in masses]
+        axes.bar(np.arange(len(points)) + shift, heights, 0.4, color=colour, label=measure)
+    ticks = []
+    for point in points:
+        holding = (name for name, hypothesis in named.items() if holds_at(analysis, hypothesis.region, x, point))
+        ticks.append(f"{shown(scope.put(point))}\n{', '.join(map(label, holding))}")
+    axes.set_xticks(range(len(points)), ticks)
+    return axes
