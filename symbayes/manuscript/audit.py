@@ -11,7 +11,7 @@ from symbayes.errors import SymbayesError, Unsupported
 from symbayes.limits import DEFAULT_SECONDS, time_limit
 from symbayes.manuscript import allowances
 from symbayes.manuscript.formats import manuscript_text
-from symbayes.manuscript.mentions import Mention, mentions_in
+from symbayes.manuscript.mentions import Mention, mentions
 from symbayes.manuscript.methods import Methods, Setup
 from symbayes.manuscript.methods.designs import Design
 from symbayes.manuscript.methods.priors import Prior
@@ -58,7 +58,7 @@ def audit(path: str | Path, seconds: float = DEFAULT_SECONDS) -> list[Finding]:
     """A finding for each Bayes factor in the manuscript, in order."""
     with time_limit(10 * seconds):
         text = list(sentences(manuscript_text(Path(path))))
-        found, methods = list(mentions_in(text)), Methods(text)
+        found, methods = list(mentions(text)), Methods(text)
     return [_finding(mention, methods, seconds) for mention in found]
 
 
@@ -92,7 +92,7 @@ class _Check:
             self.doubts.append("the correlation is rounded to 1, where the Bayes factor has no bound")
 
     def finding(self) -> Finding:
-        # A bound is so easily met that it says nothing about which reading was used.
+        """A bound is so easily met that it is no evidence of which reading was used."""
         if reading := _first_giving(self.stated, self.target):
             if self.is_bound and self.doubts:
                 return self._found("undecided", f"it holds under {reading}, but {self.doubts[0]}", reading)

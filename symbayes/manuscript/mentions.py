@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from symbayes.manuscript.notation import FACTOR, Reported, Statistic, number, reported
-from symbayes.manuscript.sentences import Sentence, sentences
+from symbayes.manuscript.sentences import Sentence
 
 Match = re.Match[str]
 
@@ -45,11 +45,7 @@ class Mention:
     is_firm: bool
 
 
-def mentions(text: str) -> Iterator[Mention]:
-    return mentions_in(list(sentences(text)))
-
-
-def mentions_in(text: list[Sentence]) -> Iterator[Mention]:
+def mentions(text: list[Sentence]) -> Iterator[Mention]:
     for previous, sentence in zip([None, *text], text, strict=False):
         for factor in sentence.factors:
             if sentence.statistics or previous is None or previous.factors or not previous.statistics:

@@ -36,7 +36,7 @@ _LOGARITHMS = {
     **dict.fromkeys(["ln", "loge"], ("log",)),
     **dict.fromkeys(["2ln", "2log", "2loge"], ("2*log",)),
 }
-_MOST_CHARACTERS = 25
+_MOST_CHARACTERS, _LARGEST_EXPONENT = 25, 100_000
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ def number(typed: str, decimal_comma: bool) -> Decimal | None:
         value = Decimal(plain)
     except InvalidOperation:
         return None
-    return value if len(plain) <= _MOST_CHARACTERS and abs(value.adjusted()) < 10**6 else None
+    return value if len(plain) <= _MOST_CHARACTERS and abs(value.adjusted()) < _LARGEST_EXPONENT else None
 
 
 def last_place(printed: Decimal) -> Decimal:

@@ -19,6 +19,7 @@ from symbayes.syntax import parse_one
 
 _MARGIN = 1e-7  # in the logarithm: a hundred times the error of log_bf
 _DIGITS, _MORE_DIGITS, _SHOWN = 10, 40, 6
+_BITS = 200  # enough for _MORE_DIGITS
 _LARGEST_R = Decimal("0.999999999999")
 _INFINITY = Decimal("Infinity")
 
@@ -36,18 +37,19 @@ class Target:
             return cls(number - last_place(number) / 2, number + last_place(number) / 2)
         return cls(number, _INFINITY) if relation.startswith(">") else cls(-_INFINITY, number)
 
-    @lru_cache(maxsize=64)  # noqa: B019  (it is bounded)
-    def logs(self, form: Form) -> tuple[arb, arb]:
-        """The same range, for log BF10."""
-        with ctx.workprec(200):
-            low, high = (_as_log(end, form.logarithm) for end in (self.low, self.high))
-            return (-high, -low) if form.inverse else (low, high)
-
     def is_near(self, form: Form, low: Any, high: Any, margin: float = _MARGIN) -> Any:
         """Whether log BF10 from `low` to `high` may meet it, in floats. Arrays broadcast."""
-        bottom, top = map(float, self.logs(form))
+        bottom, top = map(float, _log_range(self, form))
         slack = margin * (1 + abs(low))
         return (low - slack <= top) & (bottom <= high + slack)
+
+
+@lru_cache(maxsize=64)
+def _log_range(target: Target, form: Form) -> tuple[arb, arb]:
+    """Where log BF10 must lie for this form of it to be in the target."""
+    with ctx.workprec(_BITS):
+        low, high = (_as_log(end, form.logarithm) for end in (target.low, target.high))
+        return (-high, -low) if form.inverse else (low, high)
 
 
 def _as_log(end: Decimal, logarithm: str) -> arb:
@@ -90,9 +92,9 @@ class Reading:
         return max(-_LARGEST_R, min(point, _LARGEST_R)) if self.statistic.kind == "r" else point
 
     def rough_logs(self, **changed: Any) -> list[Any]:
-        """log BF10 at the three points, in floats."""
+        """log BF10 at the three points, in floats. The sizes or parameters that are `changed` may be arrays."""
         factor = _factor(self.statistic.kind, self.alternative, self.prior.law)
-        values = {name: as_float(value) for name, value in self.prior.values} | self.sizes | changed
+        values = {name: _as_float(value) for name, value in self.prior.values} | self.sizes | changed
         return [factor.log_bf(**{self.statistic.kind: float(point)}, **values) for point in self.points]
 
     def may_give(self, target: Target) -> bool:
@@ -116,7 +118,7 @@ class Reading:
 
     def _side(self, point: Decimal, target: Target) -> int:
         """-1 if log BF10 is below the target, 1 if it is above, and 0 if it is inside."""
-        low, high = target.logs(self.form)
+        low, high = _log_range(target, self.form)
         for digits in (_DIGITS, _MORE_DIGITS):
             log = self._log(point, digits)
             if log < low or log > high or low <= log <= high:
@@ -134,7 +136,7 @@ class Reading:
 
     def _log(self, point: Decimal, digits: int = _DIGITS) -> arb:
         log = Decimal(self._evaluation(point, digits).log_value)
-        with ctx.workprec(200):
+        with ctx.workprec(_BITS):
             return arb(str(log), str(last_place(log)))
 
     def _evaluation(self, point: Decimal, digits: int = _DIGITS) -> Evaluation:
@@ -151,7 +153,7 @@ class Reading:
 
 
 @cache
-def as_float(formula: str) -> float:
+def _as_float(formula: str) -> float:
     return float(Reader().expression(parse_one(formula)))
 
 

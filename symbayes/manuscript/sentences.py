@@ -4,17 +4,20 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 
 from symbayes.manuscript.notation import FACTOR, STATISTIC
 
 PARAGRAPH_END, ROW_END = "\u2029", "\u2028"  # neither adds a line
+_NEW_PARAGRAPH = re.compile(rf"\n[ \t]*\n|{PARAGRAPH_END}")
 _END = re.compile(
-    rf"""(?P<paragraph> [.!?]? [ \t]* (?:\n[ \t]*\n|{PARAGRAPH_END}) \s* )
-    | [.!?] (?<!\bvs\.) (?<!e\.g\.) (?<!i\.e\.) (?<!\bal\.) \s+ (?=[A-Z])
+    rf"""[.!?] (?<!\bvs\.) (?<!e\.g\.) (?<!i\.e\.) (?<!\bal\.) \s++ (?=[A-Z] | \d[\d.]*\ +[A-Z][a-z])  # or a numbered heading
+    | (?:{_NEW_PARAGRAPH.pattern}) \s*
     | \n (?=[ \t]*(?:[-•]|\#+)\ [A-Z])  # a list's item, or a heading
     | {ROW_END}""",
     re.VERBOSE,
 )
+_OVERLONG = re.compile(r"(?s).{3000}.*?[,;]\s(?=[A-Za-z])|.+")  # text without full stops is cut between clauses
 _BEFORE_A_SCALE = re.compile(
     r"Cauchy|JZS|\b(?:priors?|scale|width|(?:ultra-?)?wide)(?:\s+(?:distribution|parameter|factor|with|of))*[\s,;:(]*$"
 )
@@ -70,8 +73,9 @@ def _is_a_scale(statistic: re.Match[str]) -> bool:
 
 
 def sentences(text: str) -> Iterator[Sentence]:
-    start, line, paragraph = 0, 1, 0
-    for index, end in enumerate(_END.finditer(text + PARAGRAPH_END)):
-        words = text[start : end.end()]
-        yield Sentence(words, line, index, paragraph)
-        start, line, paragraph = end.end(), line + words.count("\n"), paragraph + bool(end["paragraph"])
+    start, line, paragraph, indices = 0, 1, 0, count()
+    for end in _END.finditer(text + PARAGRAPH_END):
+        for words in _OVERLONG.findall(text, start, end.end()):
+            yield Sentence(words, line, next(indices), paragraph)
+            line += words.count("\n")
+        start, paragraph = end.end(), paragraph + bool(_NEW_PARAGRAPH.search(end[0]))

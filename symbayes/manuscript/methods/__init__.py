@@ -1,7 +1,9 @@
 """What a manuscript says about how each of its results was computed."""
 
 import re
+from collections import deque
 from dataclasses import dataclass
+from itertools import groupby, takewhile
 
 from symbayes.manuscript.methods import signs
 from symbayes.manuscript.methods.designs import Counts, Designs
@@ -37,7 +39,8 @@ class Methods:
         prose = [sentence for sentence in sentences if sentence.index not in titles]
         general = [sentence for sentence in prose if not sentence.is_result]
         stated = {sentence: found for sentence in prose if (found := stated_in(sentence)) != Stated()}
-        self.sentences, self.counts = sentences, Counts(prose)
+        self.counts = Counts(prose)
+        self.lead_ins = {kind: _lead_ins(sentences, kind) for kind in TEST_OF}
         self.priors = {kind: PriorScope(kind, stated) for kind in TEST_OF}
         self.doubts = {
             kind: list(signs.general_doubts(kind, general, bool(self.priors[kind].general))) for kind in TEST_OF
@@ -49,7 +52,7 @@ class Methods:
         kind, designs = statistic.kind, self.counts.designs(statistic, sentence)
         scope = self.priors[kind]
         priors, other_priors = scope.governing(sentence)
-        doubts = [*scope.doubts(sentence), *signs.own_doubts(kind, sentence, self._lead_in(sentence, kind))]
+        doubts = [*scope.doubts(sentence), *signs.own_doubts(kind, sentence, self.lead_ins[kind][sentence])]
         doubts += self.doubts[kind] if designs.is_one_sample else self.doubts[kind] + self.welch
         is_one_sided = bool(_ONE_SIDED.search(sentence.words.lower()))
         return Setup(
@@ -62,17 +65,20 @@ class Methods:
             doubts=doubts,
         )
 
-    def _lead_in(self, sentence: Sentence, kind: str) -> list[Sentence]:
-        """What introduces a result: the start of its paragraph, and a heading or caption. Naming the test ends it."""
-        found: list[Sentence] = []
-        for index in range(sentence.index, -1, -1):
-            earlier = self.sentences[index]
-            if NAMES_TEST[kind].search(earlier.words) or earlier.paragraph < sentence.paragraph - 1:
-                break
-            if earlier.is_result and earlier.paragraph < sentence.paragraph:
-                break
-            if not earlier.is_result:
-                found.append(earlier)
-            if len(found) == _LEAD_IN:
-                break
-        return found
+
+def _lead_ins(sentences: list[Sentence], kind: str) -> dict[Sentence, list[Sentence]]:
+    """What introduces each Bayes factor: its paragraph's prose so far, and a heading or caption just above it."""
+    found = {}
+    prose: deque[Sentence] = deque(maxlen=_LEAD_IN)
+    for _, group in groupby(sentences, key=lambda sentence: sentence.paragraph):
+        paragraph = list(group)
+        for sentence in paragraph:
+            if NAMES_TEST[kind].search(sentence.words):  # the text turns to this test
+                prose.clear()
+            if sentence.factors:
+                found[sentence] = list(prose)
+            if not sentence.is_result:
+                prose.append(sentence)
+        closing = set(takewhile(lambda sentence: not sentence.is_result, reversed(paragraph)))
+        prose = deque((sentence for sentence in prose if sentence in closing), _LEAD_IN)
+    return found
