@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 import symbayes as sb
 from symbayes.manuscript.mentions import mentions
+from symbayes.manuscript.sentences import sentences
 from symbayes.model.reader import Reader
 from symbayes.numeric.digits import digits
 from symbayes.symbolic.latex import latex, name
@@ -164,7 +165,7 @@ def test_any_latex_is_read_or_refused(source):
     ).map("".join)
 )
 def test_any_manuscript_is_scanned(source):
-    assert all(1 <= mention.line <= source.count("\n") + 1 for mention in mentions(source))
+    assert all(1 <= mention.line <= source.count("\n") + 1 for mention in mentions(list(sentences(source))))
 
 
 @pytest.mark.parametrize(
