@@ -11,7 +11,8 @@ from symbayes.manuscript.notation import FACTOR, STATISTIC
 PARAGRAPH_END, ROW_END = "\u2029", "\u2028"  # neither adds a line
 _NEW_PARAGRAPH = re.compile(rf"\n[ \t]*\n|{PARAGRAPH_END}")
 _END = re.compile(
-    rf"""[.!?] (?<!\bvs\.) (?<!e\.g\.) (?<!i\.e\.) (?<!\bal\.) \s++ (?=[A-Z] | \d[\d.]*\ +[A-Z][a-z])  # or a numbered heading
+    rf"""[.!?] (?<!\bvs\.) (?<!e\.g\.) (?<!i\.e\.) (?<!\bal\.)
+        \s++ (?=[A-Z] | \d[\d.]*\ +[A-Z][a-z])  # before a capital, or a numbered heading
     | (?:{_NEW_PARAGRAPH.pattern}) \s*
     | \n (?=[ \t]*(?:[-•]|\#+)\ [A-Z])  # a list's item, or a heading
     | {ROW_END}""",
