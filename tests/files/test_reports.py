@@ -7,11 +7,13 @@ from functools import cache
 from pathlib import Path
 
 import pytest
+from markdown_it import MarkdownIt
 
 import symbayes as sb
 from symbayes.report.document import Document
 from symbayes.report.factor import factor_blocks
-from symbayes.report.tex import compile_pdf, tex
+from symbayes.report.writers.pdf import compile_pdf
+from symbayes.report.writers.tex import tex
 
 ROOT = Path(__file__).parents[2]
 STUDIES = sorted((ROOT / "proofs").glob("*.toml"))
@@ -100,10 +102,24 @@ def test_text_stays_text(tmp_path, needs):
     assert r"\input{/etc/passwd}" in shown and "root:" not in shown
 
 
+@pytest.mark.parametrize(
+    "text", ["---", "1) x", "2. x", "+ x", "> x", "# x", "a\\n===", "    x", "&lt; *x* `x` [x](x)"]
+)
+def test_markdown_shows_text_as_typed(text, tmp_path):
+    study = sb.Study(f'about = "{text}"')
+    study.check().report(tmp_path / "out.md")
+    *_, opening, inline, _ = MarkdownIt().parse((tmp_path / "out.md").read_text())
+    assert (opening.type, opening.level) == ("paragraph_open", 0)
+    assert [(child.type, child.content) for child in inline.children] == [
+        ("text", " ".join(study.contents.about.split()))
+    ]
+
+
 def test_a_paper_cites_checked_numbers(tmp_path, needs):
     checked(ROOT / "proofs/coin.toml").report(tmp_path / "numbers.tex", "numbers")
     checked(ROOT / "proofs/coin.toml").report(tmp_path / "part.tex", "fragment")
-    paper = r"\documentclass{article}\usepackage{amsmath,graphicx,longtable}\input{numbers}\begin{document}It is \symbayes{bayes-factor-of-h1}.\input{part}\end{document}"
+    paper = r"""\documentclass{article}\usepackage{amsmath,graphicx,longtable}\input{numbers}
+\begin{document}It is \symbayes{bayes-factor-of-h1}.\input{part}\end{document}"""
     (tmp_path / "paper.tex").write_text(paper)
     needs("pdflatex")
     shown = subprocess.run(
