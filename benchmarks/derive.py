@@ -41,14 +41,9 @@ NAMES = {name: sympy.Symbol(name, positive=True) for name in "abrskn"} | {
 
 
 def ours(likelihood: str, prior: str) -> float:
-    for clear in (
-        clear_cache,
-        parse.cache_clear,
-        factors.cache_clear,
-        compiled.cache_clear,
-        constant_signs.cache_clear,
-    ):
-        clear()
+    clear_cache()
+    for cached in (parse, factors, compiled, constant_signs):
+        cached.cache_clear()
     return once(lambda: sb.Model(likelihood).bayes_factor(prior, "t = 1/2").expr)
 
 

@@ -7,14 +7,15 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from benchmarks.process import COMMAND
-from benchmarks.timing import once, shown
+from benchmarks.timing import shown
 
 RANDOM = random.Random(7)
 
 
 def sample(count: int) -> str:
     values = ", ".join(f"{RANDOM.gauss(0.1, 1):.3f}" for _ in range(count))
-    return f'likelihood = "x[1..n] ~ Normal(mu, 1)"\nat = "x = [{values}]"\n[[claim]]\nsays = "BF(mu ~ Normal(0, 1), mu = 0) > 1"'
+    model = f'likelihood = "x[1..n] ~ Normal(mu, 1)"\nat = "x = [{values}]"\n'
+    return model + '[[claim]]\nsays = "BF(mu ~ Normal(0, 1), mu = 0) > 1"'
 
 
 def atoms(count: int) -> str:
@@ -54,23 +55,15 @@ JOBS: list[tuple[str, int, Callable[[int], str], str, list[str]]] = [
 def measured(text: str, suffix: str, arguments: list[str]) -> str:
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, f"input{suffix}")).write_text(text, encoding="utf-8")
-        results = []
         # GNU time reports the command's own peak, where a fork of this process would report ours.
-        seconds = once(
-            lambda: results.append(
-                subprocess.run(
-                    ["time", "-f", "%M", COMMAND, *arguments, path],
-                    stdout=subprocess.DEVNULL,
-                    stderr=subprocess.PIPE,
-                    text=True,
-                    check=True,
-                )
-            )
-        )
-    return f"{shown(seconds)}, {int(results[0].stderr.split()[-1]) // 1024} MB"
+        command = ["time", "-f", "%e %M", COMMAND, *arguments, path]
+        done = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, check=True)
+    seconds, kilobytes = done.stderr.split()[-2:]
+    return f"{shown(float(seconds))}, {int(kilobytes) // 1024} MB"
 
 
 def rows() -> Iterator[str]:
     yield "\n| Size | At that size | At ten times the size |\n|---|---|---|"
     for name, size, make, suffix, arguments in JOBS:
-        yield f"| {size:,} {name} | {' | '.join(measured(make(count), suffix, arguments) for count in (size, 10 * size))} |"
+        small, large = (measured(make(count), suffix, arguments) for count in (size, 10 * size))
+        yield f"| {size:,} {name} | {small} | {large} |"

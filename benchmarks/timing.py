@@ -39,7 +39,9 @@ class Row:
         if self.theirs is None:
             return f"| {self.work} | {self.beside} | {shown(self.ours)} | not installed | | |"
         ratio, over = self.theirs / self.ours, "over " * self.gave_up
-        target = "" if self.target is None else f"{self.target:.2g}x, {'met' if ratio >= self.target else 'missed'}"
+        target = (
+            "" if self.target is None else f"{round(self.target, 2):g}x, {'met' if ratio >= self.target else 'missed'}"
+        )
         return (
             f"| {self.work} | {self.beside} | {shown(self.ours)} | {over}{shown(self.theirs)} | "
             f"{over}{ratio:,.{0 if ratio > 30 else 2}f}x | {target} |"

@@ -62,10 +62,6 @@ class _Budget:
 _budget: ContextVar[_Budget | None] = ContextVar("budget", default=None)
 
 
-def checkpoint() -> None:
-    pass
-
-
 def seconds_left() -> float:
     budget = _budget.get()
     return budget.end - time.monotonic() if budget else math.inf

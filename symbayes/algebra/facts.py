@@ -15,6 +15,7 @@ from symbayes.algebra.linear import Inequalities
 from symbayes.algebra.structure import from_parts, multiplied_out, rearranged
 from symbayes.numeric.digits import constant_signs
 from symbayes.symbolic import functions as fn
+from symbayes.symbolic.building import rebuilt
 from symbayes.symbolic.logic import (
     ANY,
     FALSE,
@@ -36,7 +37,7 @@ from symbayes.symbolic.logic import (
     times,
     within,
 )
-from symbayes.symbolic.values import Values, free_samples, rebuilt, replace, substitute
+from symbayes.symbolic.values import Values, free_samples, replace, substitute
 
 _DECIDED = (NEGATIVE, ZERO, POSITIVE)
 

@@ -1,4 +1,4 @@
-"""The sign of a linear combination of terms, from a few subtractions of combinations that are known not to be negative."""
+"""The sign of a linear combination of terms, by subtracting a few that are known not to be negative."""
 
 from collections.abc import Callable
 from functools import reduce

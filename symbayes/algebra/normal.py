@@ -18,9 +18,10 @@ from symbayes.algebra.facts import Facts
 from symbayes.algebra.identities import IDENTITIES
 from symbayes.algebra.rational import HIGHEST_POWER, Field, factored, factors
 from symbayes.symbolic import functions as fn
+from symbayes.symbolic.building import call, power
 from symbayes.symbolic.logic import NONNEGATIVE, NONPOSITIVE, within
 from symbayes.symbolic.rationals import as_rational
-from symbayes.symbolic.values import power, replace
+from symbayes.symbolic.values import replace
 
 
 class NormalForms:
@@ -59,7 +60,7 @@ class NormalForms:
             variable = self._variables[key] = Dummy(f"v{len(self._variables)}", real=True)
             self.arguments[variable] = key
             self.meanings[variable] = (
-                function if not args else power(*shown) if function is sympy.Pow else fn.call(function, *shown)
+                function if not args else power(*shown) if function is sympy.Pow else call(function, *shown)
             )
         return self._variables[key]
 

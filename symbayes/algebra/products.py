@@ -9,10 +9,9 @@ from sympy import Add, Expr, Mul, S, exp, log
 
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.rational import factored, factors, polynomial_in
-from symbayes.symbolic.building import multiply
-from symbayes.symbolic.functions import Held, beta, indicator
+from symbayes.symbolic.building import beta, multiply, power
+from symbayes.symbolic.functions import Held, indicator
 from symbayes.symbolic.logic import NONNEGATIVE, NONPOSITIVE, ZERO, within
-from symbayes.symbolic.values import power
 
 Powers = dict[Expr, Expr]  # base to exponent; an exponential has the base e
 

@@ -10,7 +10,6 @@ from flint import fmpq_mpoly_ctx
 from sympy import Expr, Rational, S
 
 from symbayes.errors import Unsupported
-from symbayes.limits import checkpoint
 from symbayes.symbolic.building import multiply, power
 from symbayes.symbolic.rationals import as_fmpq, as_rational
 
@@ -36,7 +35,6 @@ class Field:
 
     def fraction(self, expr: Expr) -> Fraction:
         if expr not in self._fractions:
-            checkpoint()
             if expr.is_Rational:
                 result = self.ring.constant(as_fmpq(expr)), self._one
             elif expr.is_Add or expr.is_Mul:

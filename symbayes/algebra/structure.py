@@ -8,22 +8,32 @@ import sympy
 from sympy import Expr, S
 
 from symbayes.symbolic import functions as fn
+from symbayes.symbolic import special
 from symbayes.symbolic.logic import ANY, NONNEGATIVE, NONZERO, POSITIVE, ZERO, flipped, plus, squared, times, within
 
 Sign = Callable[[Expr], int]
 
-_RISING = (fn.Phi, fn.tcdf, fn.betainc, fn.gammap, sympy.exp, sympy.log, sympy.erf, sympy.atan)
-_ALWAYS_POSITIVE = (sympy.exp, sympy.erfc, fn.Phi, fn.tcdf, fn.nctratio, fn.voigt, fn.besselk, fn.count)
+_RISING = (special.Phi, special.tcdf, special.betainc, special.gammap, sympy.exp, sympy.log, sympy.erf, sympy.atan)
+_ALWAYS_POSITIVE = (
+    sympy.exp,
+    sympy.erfc,
+    special.Phi,
+    special.tcdf,
+    special.nctratio,
+    special.voigt,
+    special.besselk,
+    fn.count,
+)
 _POSITIVE_WHERE: dict[Any, Callable[..., Sequence[Expr]]] = {  # all of these are positive
     sympy.gamma: lambda x: [x],
     sympy.factorial: lambda x: [x + 1],
     sympy.beta: lambda *args: args,
     sympy.binomial: lambda n, k: [k + 1, n - k + 1, n + 1],
-    fn.gammaq: lambda a, x: [a],
-    fn.hyp1f1: lambda a, b, z: [a, b - a],
-    fn.hyp2f1: lambda a, b, c, z: [b, c - b, 1 - z],
-    fn.hyperu: lambda a, b, z: [a, z],
-    fn.pcfd: lambda order, z: [-order],
+    special.gammaq: lambda a, x: [a],
+    special.hyp1f1: lambda a, b, z: [a, b - a],
+    special.hyp2f1: lambda a, b, c, z: [b, c - b, 1 - z],
+    special.hyperu: lambda a, b, z: [a, z],
+    special.pcfd: lambda order, z: [-order],
 }
 
 
@@ -47,7 +57,7 @@ def from_parts(expr: Expr, sign: Sign) -> int:
         return _extreme(map(sign, args), isinstance(expr, sympy.Max))
     if isinstance(expr, fn.indicator):
         return (POSITIVE if sign(args[0]) & int(args[1]) else 0) | (ZERO if sign(args[0]) & ~int(args[1]) else 0)
-    if isinstance(expr, fn.betainc | fn.gammap):
+    if isinstance(expr, special.betainc | special.gammap):
         return sign(args[-1]) & NONNEGATIVE
     if isinstance(expr, fn.Reduction):
         return sign(args[0]) if within(sign(args[0]), NONNEGATIVE) else ANY
@@ -98,9 +108,9 @@ def _difference(first: Expr, second: Expr, sign: Sign) -> int:
         return flipped(sign(second.args[0]))
     if second.is_Pow and within(sign(second.base), NONNEGATIVE):
         return sign(1 - second.base) if sign(second.exp) == POSITIVE else ANY
-    if isinstance(second, fn.betainc):
+    if isinstance(second, special.betainc):
         return sign(1 - second.args[2]) & NONNEGATIVE
-    return POSITIVE if isinstance(second, fn.Phi | fn.tcdf | fn.gammap) else ANY
+    return POSITIVE if isinstance(second, special.Phi | special.tcdf | special.gammap) else ANY
 
 
 def _extreme(signs: Iterable[int], largest: bool) -> int:

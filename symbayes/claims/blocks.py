@@ -10,8 +10,8 @@ from flint import arb, ctx, fmpq
 from sympy import Add, Expr, S
 
 from symbayes.algebra.facts import is_constant
-from symbayes.algebra.prover import follows
-from symbayes.algebra.witness import Witnesses
+from symbayes.algebra.proving.prover import follows
+from symbayes.algebra.proving.witness import Witnesses
 from symbayes.claims.scope import Scope
 from symbayes.errors import Undefined, Unsupported
 from symbayes.evidence.analysis import EVERYTHING, Analysis
@@ -20,9 +20,10 @@ from symbayes.evidence.nesting import atoms, holds_at, inside, possible_values
 from symbayes.integrate.pieces import Piece
 from symbayes.model.hypothesis import Hypothesis
 from symbayes.model.specification import at_values
-from symbayes.numeric.balls import Balls
+from symbayes.numeric.certified.balls import Balls
 from symbayes.numeric.program import compiled
-from symbayes.symbolic.functions import Enclosure, call, symbol
+from symbayes.symbolic.building import call
+from symbayes.symbolic.functions import Enclosure, symbol
 from symbayes.symbolic.logic import FALSE, NEGATIVE, POSITIVE, Relation, all_of, compare, symbols_of
 from symbayes.symbolic.rationals import as_fmpq, as_rational
 from symbayes.symbolic.text import text

@@ -3,10 +3,10 @@
 import sympy
 from sympy import Expr, S
 
-from symbayes.algebra.calculus import interval, supremum
-from symbayes.algebra.continuity import is_undefined, may_jump
+from symbayes.algebra.calculus.continuity import is_undefined, may_jump
+from symbayes.algebra.calculus.extremes import interval, supremum
 from symbayes.algebra.facts import Facts
-from symbayes.algebra.prover import follows
+from symbayes.algebra.proving.prover import follows
 from symbayes.algebra.solve import solved
 from symbayes.claims.class_bounds import class_supremum
 from symbayes.claims.extended import Cases, finite_case
@@ -14,7 +14,8 @@ from symbayes.claims.scope import Scope
 from symbayes.errors import Unsupported
 from symbayes.model.reader import arguments
 from symbayes.numeric.exact import with_rationals
-from symbayes.symbolic.functions import Expectation, call
+from symbayes.symbolic.building import call
+from symbayes.symbolic.functions import Expectation
 from symbayes.symbolic.logic import TRUE, ZERO, Proposition, Relation, all_of, disjuncts, involves, symbols_of
 from symbayes.symbolic.values import replace, replaced
 from symbayes.syntax import Node

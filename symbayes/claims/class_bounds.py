@@ -6,10 +6,10 @@ from contextlib import suppress
 import sympy
 from sympy import Add, Expr
 
-from symbayes.algebra.continuity import continuity, is_undefined
-from symbayes.algebra.derivatives import slope
+from symbayes.algebra.calculus.continuity import continuity, is_undefined
+from symbayes.algebra.calculus.derivatives import slope
+from symbayes.algebra.calculus.limits import end_value
 from symbayes.algebra.facts import Facts
-from symbayes.algebra.limits import end_value
 from symbayes.algebra.rational import Field, factored
 from symbayes.claims import extended
 from symbayes.claims.class_means import impossible_in_class

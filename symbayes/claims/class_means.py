@@ -8,9 +8,9 @@ from itertools import product
 import sympy
 from sympy import Expr, Mul, S
 
-from symbayes.algebra.averages import Note
 from symbayes.algebra.facts import Facts
-from symbayes.algebra.prover import Proof, constants_settled, example, impossible
+from symbayes.algebra.proving.averages import Note
+from symbayes.algebra.proving.prover import Proof, constants_settled, example, impossible
 from symbayes.claims.classes import Block, UnknownPrior, fresh_masses, priors_in
 from symbayes.claims.extended import is_infinite
 from symbayes.claims.instances import signs_of_symbols

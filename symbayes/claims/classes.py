@@ -13,17 +13,17 @@ import sympy
 from sympy import Add, Expr, S
 from sympy.core.function import AppliedUndef
 
-from symbayes.algebra.calculus import Extreme, supremum
-from symbayes.algebra.continuity import may_jump
-from symbayes.algebra.facts import Facts, in_between
+from symbayes.algebra.calculus.continuity import may_jump
+from symbayes.algebra.calculus.extremes import Extreme, supremum
+from symbayes.algebra.facts import Facts
 from symbayes.algebra.solve import bounds, solved
 from symbayes.claims.extended import Cases
 from symbayes.claims.scope import Scope, fresh_symbol
 from symbayes.errors import Unsupported
 from symbayes.integrate.ranges import tightest
-from symbayes.limits import checkpoint
 from symbayes.model.specification import at_values
-from symbayes.symbolic.functions import Expectation, call, indicator, is_membership
+from symbayes.symbolic.building import call
+from symbayes.symbolic.functions import Expectation, indicator, is_membership
 from symbayes.symbolic.logic import (
     FALSE,
     NONNEGATIVE,
@@ -34,6 +34,7 @@ from symbayes.symbolic.logic import (
     all_of,
     compare,
     conjuncts,
+    in_between,
     involves,
     relations,
     symbols_of,
@@ -73,7 +74,6 @@ class UnknownPrior:
 
     def _cut(self, cell: Cell, bodies: tuple[Expr, ...], assumed: Proposition, facts: Facts) -> Iterator[Block]:
         """The cell's parts on which no indicator and no choice in an assumption is left open."""
-        checkpoint()
         bodies, assumed = tuple(map(facts.resolve, bodies)), facts.settle(assumed)
         if assumed == FALSE:
             return

@@ -13,7 +13,7 @@ import sympy
 from sympy import Expr, S
 
 from symbayes.algebra.facts import Facts, is_constant
-from symbayes.algebra.prover import Proof, follows, proof_of
+from symbayes.algebra.proving.prover import Proof, follows, proof_of
 from symbayes.claims.blocks import Blocks, blocks_of
 from symbayes.claims.statement import model_scope
 from symbayes.errors import InputError, SymbayesError, Unsupported
@@ -21,7 +21,8 @@ from symbayes.evidence.nesting import nested_pairs
 from symbayes.limits import DEFAULT_SECONDS, time_limit
 from symbayes.model.specification import Setting, Specification
 from symbayes.numeric.digits import constant_signs, digits
-from symbayes.symbolic.functions import Enclosure, call, symbol
+from symbayes.symbolic.building import call
+from symbayes.symbolic.functions import Enclosure, symbol
 from symbayes.symbolic.logic import POSITIVE, Proposition, all_of, any_of, compare, implies
 
 _DIGITS = 10

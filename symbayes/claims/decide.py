@@ -7,11 +7,11 @@ from dataclasses import replace as changed
 import sympy
 from sympy import Expr, S
 
-from symbayes.algebra.analytic import impossible_by_calculus
+from symbayes.algebra.calculus.analytic import impossible_by_calculus
 from symbayes.algebra.facts import is_constant
-from symbayes.algebra.prover import Outcome, Proof, constants_settled, impossible
+from symbayes.algebra.proving.prover import Outcome, Proof, constants_settled, impossible
+from symbayes.algebra.proving.witness import Point, Witnesses
 from symbayes.algebra.solve import bounds
-from symbayes.algebra.witness import Point, Witnesses
 from symbayes.claims.class_bounds import class_bounds
 from symbayes.claims.class_means import impossible_in_class
 from symbayes.claims.instances import check_constants, has_a_case, instances

@@ -7,7 +7,7 @@ from itertools import combinations
 from sympy import Expr
 
 from symbayes.algebra.products import shortest
-from symbayes.algebra.prover import follows
+from symbayes.algebra.proving.prover import follows
 from symbayes.claims.decide import decide
 from symbayes.claims.extended import finite_case
 from symbayes.claims.scope import Scope

@@ -11,9 +11,8 @@ from sympy import Expr, S, oo
 from symbayes.algebra.facts import Facts
 from symbayes.errors import Unsupported
 from symbayes.model.vocabulary import FUNCTIONS
-from symbayes.symbolic.functions import call
+from symbayes.symbolic.building import call, power
 from symbayes.symbolic.logic import FALSE, TRUE, Proposition, Relation, all_of, any_of, compare, sign_of
-from symbayes.symbolic.values import power
 
 Cases = list[tuple[Proposition, Expr]]  # guards that exclude each other, each with a finite value or an infinity
 # None is undefined. A value that could not even be built outside its guard comes as a function.

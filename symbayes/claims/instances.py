@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sympy import Expr, S
 
 from symbayes.algebra.facts import Facts
-from symbayes.algebra.prover import Proof, constants_settled, example, impossible
+from symbayes.algebra.proving.prover import Proof, constants_settled, example, impossible
 from symbayes.claims.classes import UnknownPrior, fresh_masses, priors_in
 from symbayes.claims.scope import Scope, fresh_symbol
 from symbayes.errors import Undefined

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from sympy import Expr, S
 
-from symbayes.algebra.continuity import is_undefined
-from symbayes.algebra.facts import Facts, in_between
-from symbayes.algebra.limits import NoLimit, limit, sign_near
+from symbayes.algebra.calculus.continuity import is_undefined
+from symbayes.algebra.calculus.limits import NoLimit, limit, sign_near
+from symbayes.algebra.facts import Facts
 from symbayes.algebra.products import tidy
 from symbayes.algebra.rational import factors
 from symbayes.algebra.solve import solved
@@ -25,6 +25,7 @@ from symbayes.symbolic.logic import (
     Relation,
     all_of,
     any_of,
+    in_between,
     settled,
 )
 from symbayes.symbolic.values import replace, replaced

@@ -4,17 +4,28 @@ from contextlib import suppress
 
 from sympy import Expr
 
-from symbayes.algebra.calculus import interval
-from symbayes.algebra.continuity import is_smooth, may_jump
-from symbayes.algebra.derivatives import DERIVATIVES, GAMMAS, slope
-from symbayes.algebra.facts import Facts, in_between
-from symbayes.algebra.prover import example, follows
+from symbayes.algebra.calculus.continuity import is_smooth, may_jump
+from symbayes.algebra.calculus.derivatives import DERIVATIVES, GAMMAS, slope
+from symbayes.algebra.calculus.extremes import interval
+from symbayes.algebra.facts import Facts
+from symbayes.algebra.proving.prover import example, follows
 from symbayes.claims.extended import Cases, finite_case, related
 from symbayes.claims.scope import Scope, fresh_symbol
 from symbayes.errors import Unsupported
 from symbayes.model.reader import arguments
-from symbayes.symbolic.functions import Special
-from symbayes.symbolic.logic import FALSE, POSITIVE, TRUE, Proposition, all_of, any_of, compare, implies, unknowns_of
+from symbayes.symbolic.logic import (
+    FALSE,
+    POSITIVE,
+    TRUE,
+    Proposition,
+    all_of,
+    any_of,
+    compare,
+    implies,
+    in_between,
+    unknowns_of,
+)
+from symbayes.symbolic.special import Special
 from symbayes.symbolic.values import replace, replaced
 from symbayes.syntax import Node
 

@@ -5,16 +5,16 @@ from itertools import product
 from flint import arb, ctx
 from sympy import Expr, S
 
-from symbayes.algebra.continuity import may_jump
-from symbayes.algebra.facts import Facts, in_between
-from symbayes.algebra.prover import follows
+from symbayes.algebra.calculus.continuity import may_jump
+from symbayes.algebra.facts import Facts
+from symbayes.algebra.proving.prover import follows
 from symbayes.claims.extended import Cases, related
 from symbayes.claims.scope import Scope
 from symbayes.errors import Unsupported
 from symbayes.model.values import Printed
-from symbayes.numeric.balls import Balls
+from symbayes.numeric.certified.balls import Balls
+from symbayes.numeric.certified.search import avoids
 from symbayes.numeric.digits import constant_signs
-from symbayes.numeric.search import avoids
 from symbayes.symbolic.logic import (
     FALSE,
     NONNEGATIVE,
@@ -24,6 +24,7 @@ from symbayes.symbolic.logic import (
     Proposition,
     Relation,
     all_of,
+    in_between,
     symbols_of,
     within,
 )

@@ -8,7 +8,7 @@ from itertools import count
 import sympy
 from sympy import Expr, S
 
-from symbayes.algebra.continuity import is_undefined
+from symbayes.algebra.calculus.continuity import is_undefined
 from symbayes.algebra.facts import Facts
 from symbayes.claims import extended
 from symbayes.claims.extended import Cases, Outcomes

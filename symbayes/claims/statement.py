@@ -8,8 +8,8 @@ from itertools import pairwise
 import sympy
 from sympy.core.function import AppliedUndef
 
-from symbayes.algebra.facts import Facts, in_between
-from symbayes.algebra.prover import constants_settled
+from symbayes.algebra.facts import Facts
+from symbayes.algebra.proving.prover import constants_settled
 from symbayes.claims.extended import Cases, related
 from symbayes.claims.monotone import Monotone
 from symbayes.claims.quantities import other_values, quantity
@@ -32,6 +32,7 @@ from symbayes.symbolic.logic import (
     connected,
     iff,
     implies,
+    in_between,
     join,
     relations,
     symbols_of,

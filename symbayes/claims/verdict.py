@@ -5,7 +5,7 @@ from typing import Literal, NoReturn
 
 from sympy import Expr
 
-from symbayes.algebra.prover import Proof
+from symbayes.algebra.proving.prover import Proof
 from symbayes.claims.scope import Record
 from symbayes.claims.statement import Rounding
 from symbayes.symbolic.logic import Proposition

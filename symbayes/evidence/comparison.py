@@ -19,7 +19,7 @@ from symbayes.integrate.work import LONGEST_SUM, Provisional
 from symbayes.model.hypothesis import Hypothesis
 from symbayes.model.laws import Condition
 from symbayes.model.specification import Setting, enforce, given
-from symbayes.numeric.balls import Balls, signs_of
+from symbayes.numeric.certified.balls import Balls, signs_of
 from symbayes.numeric.digits import Digits, constant_signs, digits
 from symbayes.numeric.exact import rational, with_rationals
 from symbayes.symbolic.building import divide

@@ -15,8 +15,9 @@ from symbayes.evidence.comparison import Comparison
 from symbayes.model.specification import at_values
 from symbayes.numeric.floats.program import FloatProgram, float_program
 from symbayes.numeric.floats.source import Effort
-from symbayes.symbolic.functions import Integral, Special, symbol
+from symbayes.symbolic.functions import Integral, symbol
 from symbayes.symbolic.logic import POSITIVE, ZERO, Proposition, Relation, all_of, conjuncts, symbols_of
+from symbayes.symbolic.special import Special
 from symbayes.symbolic.values import Values, entries, substitute
 
 _CHUNK = 8192  # rows whose arrays stay in the processor's cache

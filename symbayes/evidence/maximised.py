@@ -6,8 +6,8 @@ from dataclasses import replace as changed
 import sympy
 from sympy import Expr, S
 
-from symbayes.algebra.calculus import Extreme, supremum
-from symbayes.algebra.facts import Facts, in_between
+from symbayes.algebra.calculus.extremes import Extreme, supremum
+from symbayes.algebra.facts import Facts
 from symbayes.algebra.products import powers
 from symbayes.algebra.solve import bounds, solved
 from symbayes.errors import Undefined, Unsupported
@@ -19,8 +19,19 @@ from symbayes.model.hypothesis import Hypothesis
 from symbayes.model.laws import Law
 from symbayes.model.prior import Draw, Prior
 from symbayes.model.specification import known_at
-from symbayes.symbolic.functions import call
-from symbayes.symbolic.logic import FALSE, NONNEGATIVE, NONZERO, TRUE, ZERO, Proposition, Relation, all_of, symbols_of
+from symbayes.symbolic.building import call
+from symbayes.symbolic.logic import (
+    FALSE,
+    NONNEGATIVE,
+    NONZERO,
+    TRUE,
+    ZERO,
+    Proposition,
+    Relation,
+    all_of,
+    in_between,
+    symbols_of,
+)
 from symbayes.symbolic.values import replace, substitute
 
 Cases = list[tuple[Proposition, Expr]]

@@ -7,7 +7,7 @@ from itertools import permutations
 from sympy import Expr
 
 from symbayes.algebra.facts import Facts
-from symbayes.algebra.prover import Proof, example
+from symbayes.algebra.proving.prover import Proof, example
 from symbayes.errors import Unsupported
 from symbayes.evidence.analysis import EVERYTHING, Analysis
 from symbayes.evidence.maximised import support

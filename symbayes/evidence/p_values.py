@@ -5,7 +5,7 @@ from collections.abc import Callable
 import sympy
 from sympy import Expr, S, oo, sqrt
 
-from symbayes.algebra.derivatives import slope
+from symbayes.algebra.calculus.derivatives import slope
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.solve import bounds
 from symbayes.errors import Unsupported
@@ -15,7 +15,8 @@ from symbayes.integrate.ranges import tightest
 from symbayes.model.distributions import FAMILIES
 from symbayes.model.hypothesis import Hypothesis, cells
 from symbayes.model.laws import Law, law_cdf, named
-from symbayes.symbolic.functions import HALF, Phi, call, indicator, total, upper_tail
+from symbayes.symbolic.building import call
+from symbayes.symbolic.functions import HALF, indicator, total
 from symbayes.symbolic.logic import (
     NEGATIVE,
     NONNEGATIVE,
@@ -29,6 +30,7 @@ from symbayes.symbolic.logic import (
     rewritten,
     symbols_of,
 )
+from symbayes.symbolic.special import Phi, upper_tail
 from symbayes.symbolic.values import free_samples, replace, replaced
 
 # For each family and argument: whether large data speak for a large (1) or a small (-1) value of it.

@@ -52,7 +52,7 @@ def require_throughout(condition: Condition, laws: Mapping[Expr, Law], facts: Fa
 
 def _prove_throughout(expr: Expr, rule: str, breach: str, laws: Mapping[Expr, Law], facts: Facts, work: Work) -> None:
     """That `expr` is not negative. A formula may go on without a proof, but is then derived again for any values."""
-    from symbayes.algebra.analytic import impossible_by_calculus  # most derivations never load the prover
+    from symbayes.algebra.calculus.analytic import impossible_by_calculus  # most derivations never load the prover
 
     known = Facts(known_at(facts, facts.values), facts.integers)
     outcome = impossible_by_calculus([Relation(facts.at_values(expr), NEGATIVE)], known, [], depth=2)

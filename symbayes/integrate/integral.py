@@ -18,19 +18,17 @@ from symbayes.integrate.rules import RULES
 from symbayes.integrate.rules.ordered import as_own_distribution, finite_sum_suits
 from symbayes.integrate.substitutions import changes_of_variable, image, simplified
 from symbayes.integrate.work import Step, Work
-from symbayes.limits import checkpoint
-from symbayes.symbolic.building import divide, multiply
-from symbayes.symbolic.functions import Integral, Reduction, Sum, call, symbol
+from symbayes.symbolic.building import call, divide, multiply, power
+from symbayes.symbolic.functions import Integral, Reduction, Sum, symbol
 from symbayes.symbolic.logic import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, ZERO, Relation, all_of, in_between
 from symbayes.symbolic.text import text
-from symbayes.symbolic.values import power, replace
+from symbayes.symbolic.values import replace
 
 _SUBSTITUTIONS = 2  # in a row
 
 
 def integral(integrand: Expr, x: Expr, low: Expr, high: Expr, work: Work, changes: int = _SUBSTITUTIONS) -> Expr:
     """The integral over low < x < high; zero where that range is empty."""
-    checkpoint()
     conditions, body = gates(integrand)
     if any(r.signs == ZERO and r.left.has(x) for r in conditions):
         return S.Zero

@@ -8,9 +8,8 @@ from sympy import Add, Expr, S, log
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.products import multiplied, powers, shortest
 from symbayes.algebra.rational import factored, factors, polynomial_in
-from symbayes.symbolic.building import multiply
+from symbayes.symbolic.building import multiply, power
 from symbayes.symbolic.text import text
-from symbayes.symbolic.values import power
 
 Fit = tuple[Expr, str] | None  # what a rule gives: the integral and the rule's name, if it fits
 

@@ -12,12 +12,13 @@ from symbayes.errors import Undefined, Unsupported
 from symbayes.integrate.kernel import Kernel
 from symbayes.integrate.work import Provisional, Step, Work
 from symbayes.limits import time_limit
-from symbayes.numeric.balls import Balls
-from symbayes.numeric.pieces import W, pieces
+from symbayes.numeric.certified.balls import Balls
+from symbayes.numeric.certified.pieces import W, pieces
 from symbayes.symbolic.building import exponential, multiply
-from symbayes.symbolic.functions import Binder, Integral, Reduction, Special
+from symbayes.symbolic.functions import Binder, Integral, Reduction
 from symbayes.symbolic.logic import NONZERO, POSITIVE, ZERO, Relation, all_of, symbols_of
 from symbayes.symbolic.rationals import as_fmpq
+from symbayes.symbolic.special import Special
 from symbayes.symbolic.values import replace
 
 _SYMPY_SECONDS = 2.0
@@ -83,7 +84,7 @@ def _from_sympy(kernel: Kernel, work: Work) -> Expr | None:
 
 
 def _agrees(guess: Expr, node: Integral, work: Work) -> bool:
-    from symbayes.algebra.witness import Witnesses  # most derivations never load the prover
+    from symbayes.algebra.proving.witness import Witnesses  # most derivations never load the prover
 
     symbols = sorted(node.free_symbols, key=str)
     facts = [p for p in work.facts.without(node.args[1]).holding if not symbols_of(p).isdisjoint(symbols)]

@@ -9,7 +9,6 @@ from itertools import product
 from sympy import Expr, S
 
 from symbayes.algebra.facts import Facts
-from symbayes.limits import checkpoint
 from symbayes.model.hypothesis import cells
 from symbayes.model.laws import Law
 from symbayes.model.reader import indicator_of
@@ -44,7 +43,6 @@ class Piece:
 
 def pieces(laws: Laws, region: Proposition, facts: Facts) -> Iterator[Piece]:
     for choice in product(*laws.values()):
-        checkpoint()
         points: dict[Expr, Expr] = {}
         spread: dict[Expr, Law] = {}
         weight = S.One

@@ -7,8 +7,8 @@ from sympy import Expr, Mul, S
 
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.solve import solved
-from symbayes.symbolic.building import multiply
-from symbayes.symbolic.functions import Binder, Reduction, call, indicator
+from symbayes.symbolic.building import call, multiply
+from symbayes.symbolic.functions import Binder, Reduction, indicator
 from symbayes.symbolic.logic import NONZERO, Relation
 
 

@@ -7,10 +7,10 @@ from sympy import Add, Expr, S
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.products import powers
 from symbayes.algebra.rational import polynomial_in
-from symbayes.symbolic.building import multiply
+from symbayes.symbolic.building import multiply, power
 from symbayes.symbolic.functions import greatest, indicator, least, product, replicated, total
 from symbayes.symbolic.logic import NONNEGATIVE, NONZERO, POSITIVE, ZERO, Relation
-from symbayes.symbolic.values import free_samples, power, replace
+from symbayes.symbolic.values import free_samples, replace
 
 
 def sufficient(expr: Expr, facts: Facts) -> tuple[Expr, list[Relation]]:

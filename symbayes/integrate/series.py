@@ -12,9 +12,11 @@ from symbayes.algebra.rational import factors, polynomial_in
 from symbayes.algebra.solve import solved
 from symbayes.integrate.ranges import gate, gates, tightest
 from symbayes.integrate.work import Step, Work
-from symbayes.symbolic.functions import Sum, hyp1f1, hyp2f1, hyp3f2, indicator
+from symbayes.symbolic.building import power
+from symbayes.symbolic.functions import Sum, indicator
 from symbayes.symbolic.logic import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, ZERO, all_of, flipped
-from symbayes.symbolic.values import power, replace
+from symbayes.symbolic.special import hyp1f1, hyp2f1, hyp3f2
+from symbayes.symbolic.values import replace
 
 
 def summation(term: Expr, x: Expr, low: Expr, high: Expr, work: Work) -> Expr:

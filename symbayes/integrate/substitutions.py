@@ -10,9 +10,9 @@ from symbayes.algebra.products import multiplied, powers, shortest
 from symbayes.algebra.rational import factored, polynomial_in
 from symbayes.integrate.kernel import Kernel
 from symbayes.integrate.work import Work
-from symbayes.symbolic.building import exponential
+from symbayes.symbolic.building import exponential, power, rebuilt
 from symbayes.symbolic.logic import NEGATIVE
-from symbayes.symbolic.values import power, rebuilt, replace
+from symbayes.symbolic.values import replace
 
 
 def changes_of_variable(kernel: Kernel, u: Expr, work: Work) -> Iterator[tuple[Expr, Expr, bool]]:

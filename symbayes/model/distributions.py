@@ -6,23 +6,10 @@ from dataclasses import dataclass
 import sympy
 from sympy import Expr, S, exp, log, oo, pi, sqrt
 
-from symbayes.symbolic.building import divide, exponential, multiply
-from symbayes.symbolic.functions import (
-    HALF,
-    ROOT_TWO_PI,
-    Phi,
-    beta,
-    betainc,
-    call,
-    gammap,
-    gammaq,
-    hyp2f1,
-    indicator,
-    nctratio,
-    tcdf,
-)
+from symbayes.symbolic.building import beta, call, divide, exponential, multiply, power
+from symbayes.symbolic.functions import HALF, ROOT_TWO_PI, indicator
 from symbayes.symbolic.logic import POSITIVE, Relation, compare
-from symbayes.symbolic.values import power
+from symbayes.symbolic.special import Phi, betainc, gammap, gammaq, hyp2f1, nctratio, tcdf
 
 # The ranges that an argument can have: its relations, and the words for them.
 RANGES: dict[str, tuple[Callable[[Expr], list[Relation]], str]] = {

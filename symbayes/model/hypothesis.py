@@ -7,7 +7,6 @@ import sympy
 from sympy import S
 
 from symbayes.algebra.facts import Facts
-from symbayes.limits import checkpoint
 from symbayes.model.likelihood import Likelihood, read_likelihood
 from symbayes.model.prior import Prior, read_prior
 from symbayes.model.reader import Reader
@@ -87,7 +86,6 @@ def without_absolute_values(region: Proposition) -> Proposition:
 
 def cells(region: Proposition, facts: Facts) -> Iterator[list[Relation]]:
     """The region as disjoint parts, each a list of relations that hold together."""
-    checkpoint()
     region = facts.settle(region)
     if region == TRUE:
         yield []

@@ -11,7 +11,8 @@ from sympy import Expr, S, oo
 
 from symbayes.errors import suggestion
 from symbayes.model.distributions import CLASSES, FAMILIES, NAMES, RANGES
-from symbayes.symbolic.functions import HALF, Integral, call, indicator
+from symbayes.symbolic.building import call
+from symbayes.symbolic.functions import HALF, Integral, indicator
 from symbayes.symbolic.logic import (
     ANY,
     NONNEGATIVE,

@@ -8,11 +8,11 @@ from sympy import Expr, S
 
 from symbayes.model.laws import Condition, Law, distribution
 from symbayes.model.reader import Reader, indicator_of
-from symbayes.symbolic.building import multiply
-from symbayes.symbolic.functions import Integral, call, replicated
+from symbayes.symbolic.building import call, multiply, power
+from symbayes.symbolic.functions import Integral, replicated
 from symbayes.symbolic.logic import NONNEGATIVE, Relation, all_of, compare
 from symbayes.symbolic.text import text
-from symbayes.symbolic.values import free_samples, power
+from symbayes.symbolic.values import free_samples
 from symbayes.syntax import Node
 
 

@@ -11,15 +11,15 @@ from itertools import pairwise
 import sympy
 from sympy import Expr, S
 
-from symbayes.limits import MAX_CONSTANT_DIGITS, MAX_NODES, checkpoint
+from symbayes.limits import MAX_CONSTANT_DIGITS, MAX_NODES
 from symbayes.model import vocabulary
 from symbayes.model.distributions import NAMES
 from symbayes.model.laws import cdf
 from symbayes.symbolic import functions as fn
 from symbayes.symbolic import logic
-from symbayes.symbolic.building import multiply
+from symbayes.symbolic.building import call, multiply, power
 from symbayes.symbolic.logic import Proposition, Relation, all_of, any_of, compare
-from symbayes.symbolic.values import Value, exact, flatten, free_samples, power
+from symbayes.symbolic.values import Value, exact, flatten, free_samples
 from symbayes.syntax import Node, parse_one
 from symbayes.syntax.latex import parse_latex
 
@@ -82,7 +82,6 @@ class Reader:
         return tuple(map(self.value, node.children)) if node.kind == "list" else self.expression(node)
 
     def expression(self, node: Node) -> Expr:
-        checkpoint()
         if node.kind == "number":
             return number(node)
         if node.kind == "name":
@@ -148,7 +147,7 @@ class Reader:
             return fn.count(values[0]) if name == "count" else vocabulary.REDUCTIONS[name](values[0])
         if not (entries := flatten(tuple(values))):
             raise node.error(f"{name} needs at least one value")
-        return S(len(entries)) if name == "count" else fn.call(vocabulary.REDUCTIONS[name].combine, *entries)
+        return S(len(entries)) if name == "count" else call(vocabulary.REDUCTIONS[name].combine, *entries)
 
     def proposition(self, node: Node) -> Proposition:
         if node.kind == "relation":

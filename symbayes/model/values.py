@@ -7,8 +7,9 @@ from decimal import Decimal
 from sympy import Expr, S, oo
 
 from symbayes.model.reader import Reader, number
+from symbayes.symbolic.building import power
 from symbayes.symbolic.functions import HALF
-from symbayes.symbolic.values import Value, Values, flatten, power, substitute
+from symbayes.symbolic.values import Value, Values, flatten, substitute
 from symbayes.syntax import Node
 
 

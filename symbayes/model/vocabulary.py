@@ -9,9 +9,9 @@ import sympy
 from sympy import Expr, log
 
 from symbayes.symbolic import functions as fn
-from symbayes.symbolic.building import exponential
+from symbayes.symbolic import special
+from symbayes.symbolic.building import call, exponential, power
 from symbayes.symbolic.logic import TRUE, Proposition, all_of, any_of, compare
-from symbayes.symbolic.values import power
 
 
 def _positive(*args: Expr) -> Proposition:
@@ -43,7 +43,7 @@ class Builtin(NamedTuple):
 
 
 def _builtin(function: Any, count: int, domain: Callable[..., Proposition] = _everywhere) -> Builtin:
-    return Builtin(partial(fn.call, function), count, domain)
+    return Builtin(partial(call, function), count, domain)
 
 
 FUNCTIONS = {
@@ -61,19 +61,19 @@ FUNCTIONS = {
     "factorial": _builtin(sympy.factorial, 1, lambda n: _not_a_pole(n + 1)),
     "beta": _builtin(sympy.beta, 2, _positive),
     "binomial": _builtin(sympy.binomial, 2, lambda n, k: _positive(n + 1)),
-    "Phi": _builtin(fn.Phi, 1),
-    "tcdf": _builtin(fn.tcdf, 2, lambda df, x: _positive(df)),
-    "betainc": _builtin(fn.betainc, 3, _in_unit_interval),
-    "gammap": _builtin(fn.gammap, 2, lambda a, x: all_of([_positive(a), compare(x, ">=")])),
-    "gammaq": _builtin(fn.gammaq, 2, lambda a, x: all_of([_positive(a), compare(x, ">=")])),
-    "hyp1f1": _builtin(fn.hyp1f1, 3, lambda a, b, z: _positive(b)),
-    "hyp2f1": _builtin(fn.hyp2f1, 4, lambda a, b, c, z: _converges((a, b), (c,), z)),
-    "hyp3f2": _builtin(fn.hyp3f2, 6, lambda a, b, c, d, e, z: _converges((a, b, c), (d, e), z)),
-    "hyperu": _builtin(fn.hyperu, 3, lambda a, b, z: _positive(z)),
-    "besselk": _builtin(fn.besselk, 2, lambda order, z: _positive(z)),
-    "pcfd": _builtin(fn.pcfd, 2),
-    "voigt": _builtin(fn.voigt, 3, lambda x, sd, scale: _positive(sd, scale)),
-    "nctratio": _builtin(fn.nctratio, 3, lambda t, df, shift: _positive(df)),
+    "Phi": _builtin(special.Phi, 1),
+    "tcdf": _builtin(special.tcdf, 2, lambda df, x: _positive(df)),
+    "betainc": _builtin(special.betainc, 3, _in_unit_interval),
+    "gammap": _builtin(special.gammap, 2, lambda a, x: all_of([_positive(a), compare(x, ">=")])),
+    "gammaq": _builtin(special.gammaq, 2, lambda a, x: all_of([_positive(a), compare(x, ">=")])),
+    "hyp1f1": _builtin(special.hyp1f1, 3, lambda a, b, z: _positive(b)),
+    "hyp2f1": _builtin(special.hyp2f1, 4, lambda a, b, c, z: _converges((a, b), (c,), z)),
+    "hyp3f2": _builtin(special.hyp3f2, 6, lambda a, b, c, d, e, z: _converges((a, b, c), (d, e), z)),
+    "hyperu": _builtin(special.hyperu, 3, lambda a, b, z: _positive(z)),
+    "besselk": _builtin(special.besselk, 2, lambda order, z: _positive(z)),
+    "pcfd": _builtin(special.pcfd, 2),
+    "voigt": _builtin(special.voigt, 3, lambda x, sd, scale: _positive(sd, scale)),
+    "nctratio": _builtin(special.nctratio, 3, lambda t, df, shift: _positive(df)),
 }
 
 # Functions that are shorthand for an expression in x.

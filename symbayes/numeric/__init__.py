@@ -1,1 +1,1 @@
-"""Numbers from expressions: exact where that is cheap, in balls where digits must be certain, in floats for speed."""
+"""Expressions as numbers: exactly, to certified digits, or quickly in floats."""

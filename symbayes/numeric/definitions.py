@@ -9,7 +9,9 @@ from functools import cache
 
 from sympy import Dummy, Expr, S, Symbol, exp, gamma, oo, pi, sqrt, symbols
 
-from symbayes.symbolic.functions import HALF, Integral, beta, betainc
+from symbayes.symbolic.building import beta
+from symbayes.symbolic.functions import HALF, Integral
+from symbayes.symbolic.special import betainc
 from symbayes.symbolic.values import replace
 
 

@@ -9,11 +9,12 @@ from flint import arb, ctx, fmpz
 from sympy import Expr, S, beta, binomial, erf, erfc, factorial, gamma
 
 from symbayes.errors import Undefined, Unsupported
-from symbayes.numeric.balls import Balls, signs_of
+from symbayes.numeric.certified.balls import Balls, signs_of
 from symbayes.numeric.exact import rational
 from symbayes.numeric.program import Env
-from symbayes.symbolic.functions import Binder, Special, Supremum
+from symbayes.symbolic.functions import Binder, Supremum
 from symbayes.symbolic.logic import ANY, NEGATIVE, POSITIVE, ZERO, sign_of
+from symbayes.symbolic.special import Special
 
 
 @dataclass(frozen=True)

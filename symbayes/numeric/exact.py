@@ -6,12 +6,13 @@ from flint import fmpq, fmpq_poly, fmpz
 from sympy import Expr
 
 from symbayes.errors import Unsupported
-from symbayes.limits import EXACT_BITS, checkpoint
+from symbayes.limits import EXACT_BITS
 from symbayes.numeric.program import Arithmetic, Env, compiled
-from symbayes.symbolic.functions import Binder, Special
+from symbayes.symbolic.building import rebuilt
+from symbayes.symbolic.functions import Binder
 from symbayes.symbolic.logic import sign_of
 from symbayes.symbolic.rationals import as_rational
-from symbayes.symbolic.values import rebuilt
+from symbayes.symbolic.special import Special
 
 _LONGEST = 6000  # factors in a factorial, terms in a sum, or the degree of a polynomial
 _X = fmpq_poly([0, 1])
@@ -161,7 +162,6 @@ class _Exact(Arithmetic):
         first, term = self.value(low, env), self.runner(compiled(body))
         result = fmpq(0)
         for j in range(_count(self.value(high, env) - first + 1, -_LONGEST, 1000)):
-            checkpoint()
             result += term({**env, index: first + j})
         return result
 

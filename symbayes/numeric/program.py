@@ -10,8 +10,9 @@ import sympy
 from sympy import Expr, S, Symbol
 
 from symbayes.errors import Unsupported
-from symbayes.symbolic.functions import Binder, Held, Phi, betainc, gammap, indicator, tcdf, upper_tail
+from symbayes.symbolic.functions import Binder, Held, indicator
 from symbayes.symbolic.rationals import as_fmpq
+from symbayes.symbolic.special import Phi, betainc, gammap, tcdf, upper_tail
 
 Env = Mapping[Symbol, Any]
 Runner = Callable[[Env], Any]

@@ -8,9 +8,10 @@ import sympy
 from sympy import Add, Expr
 
 from symbayes.report.document import Block, Display, Math, equation, say
-from symbayes.symbolic.functions import SPECIAL, Binder, symbol
+from symbayes.symbolic.functions import Binder, symbol
 from symbayes.symbolic.latex import latex
 from symbayes.symbolic.layout import Negative, fraction, is_negated, ordered_terms
+from symbayes.symbolic.special import SPECIAL
 from symbayes.symbolic.text import text
 from symbayes.symbolic.values import free_samples
 

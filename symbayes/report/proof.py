@@ -5,11 +5,11 @@ from typing import Any
 
 from sympy import Expr, S
 
-from symbayes.algebra import checker
-from symbayes.algebra.checker import Certificate, Clash, Identity, Known, Split
-from symbayes.algebra.encoding import Encoding
 from symbayes.algebra.products import size
-from symbayes.algebra.prover import Proof
+from symbayes.algebra.proving import checker
+from symbayes.algebra.proving.checker import Certificate, Clash, Identity, Known, Split
+from symbayes.algebra.proving.encoding import Encoding
+from symbayes.algebra.proving.prover import Proof
 from symbayes.algebra.rational import coefficients, to_expr
 from symbayes.report.document import Block, Inline, Math, bullets, equation, joined, listed, math, say
 from symbayes.report.formulas import displayed, fresh_symbols

@@ -14,7 +14,7 @@ from symbayes.errors import Unsupported
 from symbayes.integrate.work import Step
 from symbayes.limits import time_limit
 from symbayes.model.reader import Reader
-from symbayes.numeric.balls import peak_of
+from symbayes.numeric.certified.balls import peak_of
 from symbayes.report.document import (
     Block,
     Inline,

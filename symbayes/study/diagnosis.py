@@ -8,7 +8,7 @@ from dataclasses import replace
 from sympy import Expr, log
 
 from symbayes.algebra.facts import is_constant
-from symbayes.algebra.prover import constants_settled
+from symbayes.algebra.proving.prover import constants_settled
 from symbayes.claims.decide import decide
 from symbayes.claims.statement import Rounding
 from symbayes.claims.verdict import Verdict

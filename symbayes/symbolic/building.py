@@ -1,4 +1,4 @@
-"""Products, powers and exponentials, built as SymPy would build them but with less work and no huge numbers.
+"""Expressions, built as SymPy would build them but with less work and no huge numbers.
 
 SymPy searches for a proof that each exponent is zero, which takes milliseconds and never succeeds for our
 symbols. Where its rules can change nothing, these functions put the node together directly.
@@ -6,6 +6,7 @@ symbols. Where its rules can change nothing, these functions put the node togeth
 
 import itertools
 from collections import defaultdict
+from collections.abc import Callable
 from functools import cmp_to_key
 from typing import Any
 
@@ -13,9 +14,11 @@ import sympy
 from sympy import Add, Basic, Expr, Mul, Pow, Rational, S, Symbol
 
 from symbayes.limits import EXACT_BITS
-from symbayes.symbolic.functions import Held
+from symbayes.symbolic.functions import Held, indicator
 
 _LARGEST_ROOT_BITS = 400  # SymPy factorises a base to take its root
+_GAMMAS = (sympy.gamma, sympy.beta, sympy.binomial, sympy.factorial)
+_LARGEST_FACTORIAL = 3000
 _CANONICAL_ORDER = cmp_to_key(Basic.compare)
 
 
@@ -108,3 +111,43 @@ def _is_too_large(base: Expr, exponent: Rational) -> bool:
     sizes = (max(abs(number.p), number.q) for number in numbers if number.is_Rational)
     bits = sum(size.bit_length() for size in sizes if size > 1)
     return bool(bits * abs(exponent.p) > EXACT_BITS or (exponent.q > 1 and bits > _LARGEST_ROOT_BITS))
+
+
+def call(function: Any, *args: Any) -> Expr:
+    """`function(*args)`, without letting SymPy compute a huge number or search a long list."""
+    args = tuple(map(sympy.S, args))
+    if function in (sympy.Min, sympy.Max):
+        return _extremum(function, args)
+    if function is sympy.binomial and args[0] == args[1]:
+        return sympy.S.One
+    if function in _GAMMAS and any(arg.is_Rational and abs(arg) > _LARGEST_FACTORIAL for arg in args):
+        args = tuple(Held(arg) if arg.is_Rational else arg for arg in args)
+    result = function(*args)
+    if function is sympy.beta and result.has(sympy.catalan):  # SymPy's own idea of a simpler form
+        return sympy.gamma(args[0]) * sympy.gamma(args[1]) / sympy.gamma(args[0] + args[1])
+    return result
+
+
+def beta(a: Any, b: Any) -> Expr:
+    return call(sympy.beta, a, b)
+
+
+def _extremum(function: Any, args: tuple[Expr, ...]) -> Expr:
+    flat = {part for arg in args for part in (arg.args if isinstance(arg, function) else [arg])}
+    numbers = {arg for arg in flat if arg.is_Number}
+    if numbers:
+        best = (max if function is sympy.Max else min)(numbers)
+        if best == function.zero or flat == numbers:
+            return best
+        flat = flat - numbers | {best} - {function.identity}
+    return flat.pop() if len(flat) == 1 else function(*flat, evaluate=False)
+
+
+def rebuilt(node: Expr, args: list[Expr]) -> Expr:
+    """The node's function applied to other arguments."""
+    if node.is_Mul and any(new == 0 and isinstance(old, indicator) for old, new in zip(node.args, args, strict=True)):
+        return S.Zero  # the other factors need have no value where an indicator is zero
+    if any(arg is S.NaN or arg is S.ComplexInfinity for arg in args):
+        return S.NaN
+    builders: dict[Any, Callable[..., Expr]] = {Mul: multiply, Pow: power, sympy.exp: exponential}
+    return builders[node.func](*args) if node.func in builders else call(node.func, *args)

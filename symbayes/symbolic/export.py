@@ -7,8 +7,8 @@ import sympy
 from sympy import Expr, S
 
 from symbayes.symbolic import functions as fn
+from symbayes.symbolic.building import rebuilt
 from symbayes.symbolic.logic import OPERATORS, Junction, Relation
-from symbayes.symbolic.values import rebuilt
 
 
 class Displayed:

@@ -2,8 +2,8 @@
 
 import re
 
-from symbayes.symbolic.functions import SPECIAL
 from symbayes.symbolic.latex import RELATIONS, name
+from symbayes.symbolic.special import SPECIAL
 from symbayes.syntax import Node
 from symbayes.syntax.writer import needs_brackets
 

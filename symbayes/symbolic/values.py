@@ -1,6 +1,6 @@
 """Putting values into formulas exactly, without ever building a number too large to hold."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any
 
@@ -9,13 +9,12 @@ from flint import fmpz
 from sympy import Expr, Integer, Rational, S, Symbol
 
 from symbayes.errors import InputError
-from symbayes.symbolic.building import exponential, multiply, power
-from symbayes.symbolic.functions import Binder, Reduction, Sample, call, indicator
+from symbayes.symbolic.building import call, power, rebuilt
+from symbayes.symbolic.functions import Binder, Reduction, Sample
 from symbayes.symbolic.logic import Proposition, mapped
 
 Value = Any  # an expression, or a tuple of values
 Values = Mapping[str, Value]
-_BUILDERS: dict[Any, Callable[..., Expr]] = {sympy.Mul: multiply, sympy.Pow: power, sympy.exp: exponential}
 
 
 def exact(number: Decimal) -> Expr:
@@ -82,16 +81,6 @@ def replaced(proposition: Proposition, replacements: Mapping[Expr, Expr]) -> Pro
 
 def _with_arguments(node: Expr, args: list[Expr]) -> Expr:
     return node if all(new is old for new, old in zip(args, node.args, strict=True)) else rebuilt(node, args)
-
-
-def rebuilt(node: Expr, args: list[Expr]) -> Expr:
-    """The node's function applied to other arguments."""
-    if node.is_Mul and any(new == 0 and isinstance(old, indicator) for old, new in zip(node.args, args, strict=True)):
-        return S.Zero  # the other factors need have no value where an indicator is zero
-    if any(arg is S.NaN or arg is S.ComplexInfinity for arg in args):
-        return S.NaN
-    build = _BUILDERS.get(node.func)
-    return build(*args) if build else call(node.func, *args)
 
 
 def entries(body: Expr, values: Values) -> list[dict[str, Expr]] | None:

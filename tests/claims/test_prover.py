@@ -10,7 +10,7 @@ import pytest
 import z3
 
 import symbayes as sb
-from symbayes.algebra.checker import Clash, Identity, Problem, Split, accepts
+from symbayes.algebra.proving.checker import Clash, Identity, Problem, Split, accepts
 from symbayes.symbolic.logic import Relation
 
 RELATIONS = {"<": operator.lt, "<=": operator.le, "=": operator.eq, "!=": operator.ne}

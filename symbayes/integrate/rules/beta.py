@@ -7,10 +7,9 @@ from sympy import Expr, S, log
 from symbayes.algebra.products import shortest
 from symbayes.integrate.kernel import Fit, Kernel, Line
 from symbayes.integrate.work import Work
-from symbayes.symbolic.building import exponential, multiply
-from symbayes.symbolic.functions import beta, betainc, hyp1f1, hyp2f1
+from symbayes.symbolic.building import beta, exponential, multiply, power
 from symbayes.symbolic.logic import NONZERO
-from symbayes.symbolic.values import power
+from symbayes.symbolic.special import betainc, hyp1f1, hyp2f1
 
 
 def single_power(kernel: Kernel, work: Work) -> Fit:
@@ -69,7 +68,7 @@ def beta_kernel(kernel: Kernel, work: Work) -> Fit:
 
 
 class Ends(NamedTuple):
-    """On the range scaled to (0, 1), or shifted to (0, oo), the lines are scale * t^(a-1) (1-t)^(b-1) times the rest."""
+    """With t in (0, 1) or (0, oo), the kernel's lines are scale * t^(a-1) (1-t)^(b-1) times the rest."""
 
     scale: Expr
     a: Expr

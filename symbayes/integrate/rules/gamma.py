@@ -9,10 +9,10 @@ from symbayes.algebra.rational import polynomial_in
 from symbayes.integrate.kernel import Fit, Kernel
 from symbayes.integrate.rules.beta import at_the_ends
 from symbayes.integrate.work import Work
-from symbayes.symbolic.building import divide, exponential, multiply
-from symbayes.symbolic.functions import besselk, call, gammap, gammaq, hyperu, pcfd
+from symbayes.symbolic.building import call, divide, exponential, multiply, power
 from symbayes.symbolic.logic import NONZERO
-from symbayes.symbolic.values import power, replace
+from symbayes.symbolic.special import besselk, gammap, gammaq, hyperu, pcfd
+from symbayes.symbolic.values import replace
 
 
 def gamma_mass(a: Expr, low: Expr, high: Expr) -> Expr:

@@ -9,9 +9,10 @@ from symbayes.algebra.products import shortest, tidy
 from symbayes.algebra.rational import polynomial_in
 from symbayes.integrate.kernel import Fit, Kernel
 from symbayes.integrate.work import Work
-from symbayes.symbolic.building import divide, exponential, multiply
-from symbayes.symbolic.functions import HALF, ROOT_TWO_PI, Phi, beta, tcdf, voigt
-from symbayes.symbolic.values import power, replace
+from symbayes.symbolic.building import beta, divide, exponential, multiply, power
+from symbayes.symbolic.functions import HALF, ROOT_TWO_PI
+from symbayes.symbolic.special import Phi, tcdf, voigt
+from symbayes.symbolic.values import replace
 
 
 class Bell(NamedTuple):

@@ -11,10 +11,11 @@ from symbayes.integrate.kernel import Fit, Kernel
 from symbayes.integrate.rules.beta import Ends, at_the_ends
 from symbayes.integrate.rules.gaussian import bell
 from symbayes.integrate.work import Work
-from symbayes.symbolic.building import multiply
-from symbayes.symbolic.functions import HALF, Phi, beta, betainc, call, gammap, gammaq, hyp3f2, upper_tail
+from symbayes.symbolic.building import beta, call, multiply, power
+from symbayes.symbolic.functions import HALF
 from symbayes.symbolic.logic import NEGATIVE
-from symbayes.symbolic.values import power, replace
+from symbayes.symbolic.special import Phi, betainc, gammap, gammaq, hyp3f2, upper_tail
+from symbayes.symbolic.values import replace
 
 DISTRIBUTIONS = (Phi, betainc, gammap, gammaq)
 

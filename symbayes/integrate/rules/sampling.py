@@ -10,9 +10,9 @@ from symbayes.algebra.rational import polynomial_in
 from symbayes.integrate.kernel import Fit, Kernel
 from symbayes.integrate.rules.gaussian import bell, quadratics
 from symbayes.integrate.work import Work
-from symbayes.symbolic.building import exponential, multiply
-from symbayes.symbolic.functions import HALF, Integral, beta, call, hyp2f1, nctratio, symbol, tcdf
-from symbayes.symbolic.values import power
+from symbayes.symbolic.building import beta, call, exponential, multiply, power
+from symbayes.symbolic.functions import HALF, Integral, symbol
+from symbayes.symbolic.special import hyp2f1, nctratio, tcdf
 
 
 def noncentral_t(kernel: Kernel, work: Work) -> Fit:

@@ -12,6 +12,7 @@ from symbayes.numeric.floats.functions import ARRAY
 from symbayes.numeric.floats.source import Module, Term, Writer
 from symbayes.numeric.program import either_tail
 from symbayes.symbolic import functions as fn
+from symbayes.symbolic import special
 from symbayes.symbolic.logic import OPERATORS, Proposition, Relation
 
 _PLAIN = {sympy.Abs: "fabs", sympy.Min: "least", sympy.Max: "greatest", sympy.atan: "atan"}
@@ -101,7 +102,7 @@ class Elementary(Writer):
             holds = self.truth(Relation(expr.args[0], int(expr.args[1])))
             return Term(self.emit(f"ONE*{holds}"), self.value(expr.args[0]).error)
         if isinstance(expr, sympy.erf):
-            return self.value(2 * fn.Phi(sympy.sqrt(2) * expr.args[0]) - 1)
+            return self.value(2 * special.Phi(sympy.sqrt(2) * expr.args[0]) - 1)
         code, error = self.logarithm(expr)
         return Term(self.call("exp", expr, code), self.bound(error, 1))
 
@@ -173,7 +174,11 @@ class Elementary(Writer):
             upper, lower = (self._log_of_sum(terms, expr) for terms in forms[1:])
             side = self.emit(f"{self.value(forms[0]).code} > 0")
             return Term(*(self.call("where", expr, side, *pair) for pair in zip(upper, lower, strict=True)))
-        if expr.is_Add and S.One in expr.args and not (expr.has(fn.Special, fn.Binder) and not self.is_moderate(expr)):
+        if (
+            expr.is_Add
+            and S.One in expr.args
+            and not (expr.has(special.Special, fn.Binder) and not self.is_moderate(expr))
+        ):
             return self._log_of_one_plus(expr - 1)
         if expr.is_Add and not self.is_moderate(expr):
             return self._log_of_sum(expr.args, expr)

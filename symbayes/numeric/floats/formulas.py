@@ -16,12 +16,14 @@ from symbayes.numeric.floats.integrands import on_a_grid, on_the_line
 from symbayes.numeric.floats.quadrature import Grid
 from symbayes.numeric.floats.source import Effort, Error, Term
 from symbayes.symbolic import functions as fn
+from symbayes.symbolic import special
+from symbayes.symbolic.building import beta, call
 from symbayes.symbolic.values import replace
 
 _REWRITES: dict[Any, Callable[..., Expr]] = {
-    sympy.factorial: lambda n: fn.call(sympy.gamma, n + 1),
-    sympy.binomial: lambda n, k: 1 / ((n + 1) * fn.beta(k + 1, n - k + 1)),
-    sympy.erfc: lambda x: 2 * fn.Phi(-sympy.sqrt(2) * x),
+    sympy.factorial: lambda n: call(sympy.gamma, n + 1),
+    sympy.binomial: lambda n, k: 1 / ((n + 1) * beta(k + 1, n - k + 1)),
+    sympy.erfc: lambda x: 2 * special.Phi(-sympy.sqrt(2) * x),
 }
 _QUADRATURE_ERROR = 1e5  # in roundings
 
@@ -53,7 +55,7 @@ class Formula(Elementary):
 
     def _is_direct(self, expr: Expr) -> bool:
         """Whether SciPy gives the value itself, as opposed to its logarithm."""
-        return isinstance(expr, fn.Special) and _kind(expr) in ARRAY and not self._by_definition(expr)
+        return isinstance(expr, special.Special) and _kind(expr) in ARRAY and not self._by_definition(expr)
 
     def _by_definition(self, expr: Expr) -> bool:
         kind = _kind(expr)
@@ -160,5 +162,5 @@ class Formula(Elementary):
 
 
 def _kind(function: Expr) -> str:
-    at_one = isinstance(function, fn.hyp3f2) and function.args[0] == function.args[5] == 1
+    at_one = isinstance(function, special.hyp3f2) and function.args[0] == function.args[5] == 1
     return "hyp3f2_at_one" if at_one else type(function).__name__.lower()

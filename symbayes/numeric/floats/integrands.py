@@ -3,8 +3,9 @@
 from sympy import Add, Expr, Mul, S, Symbol, exp
 
 from symbayes.numeric.floats.quadrature import Grid, interval_grid, scale_mixture_grid
+from symbayes.symbolic.building import rebuilt
 from symbayes.symbolic.functions import Binder
-from symbayes.symbolic.values import rebuilt, replace
+from symbayes.symbolic.values import replace
 
 
 def on_the_line(integral: Binder, u: Symbol) -> Expr:
@@ -38,7 +39,7 @@ def _cutoff(integral: Binder) -> Expr | None:
 
 
 def _between(integral: Binder, near: Expr, far: Expr) -> Expr:
-    """The body at near*low + far*high. A line is that mean of its own values, so it stays accurate where it vanishes."""
+    """The body at near*low + far*high. A line is that mean of its own values, so it is accurate near its zero."""
     body, x, low, high = integral.args
 
     def put(expr: Expr) -> Expr:

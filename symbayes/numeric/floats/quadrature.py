@@ -14,8 +14,6 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from symbayes.limits import checkpoint
-
 Integrand = Callable[..., Any]
 _NEAR_HALF = 0.9  # of half the sampling frequency; at that frequency itself, a transform can cancel its own alias
 _BLOCK = 15_000  # values computed at once, which then stay in the processor's cache
@@ -53,7 +51,7 @@ def scale_mixture_grid(count: int) -> Grid:
 
 @cache
 def interval_grid(count: int) -> Grid:
-    """On (-1, 1). With a singular end the error is only some fifty times below the coefficients, hence the tolerance."""
+    """On (-1, 1). The tolerance is tight, since with a singular end the error is near the coefficients."""
     nodes, weights = special.roots_legendre(count)
     degree = int(_NEAR_HALF * count)
     high = np.polynomial.legendre.legvander(nodes, degree + 1)[:, -2:] * (2 * degree + 1)
@@ -67,7 +65,6 @@ def _by_rows(method: Callable[..., Any], nodes: int, *parameters: Any) -> Any:
     result, step = np.empty((2, math.prod(shape))), max(_BLOCK // nodes, 1)
     with np.errstate(all="ignore"):
         for start in range(0, result.shape[1], step):
-            checkpoint()
             rows = slice(start, start + step)
             result[0, rows], result[1, rows] = method(*(c[rows] if np.ndim(c) else c for c in columns))
     return result.reshape((2, *shape))

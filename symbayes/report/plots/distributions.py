@@ -19,7 +19,7 @@ from symbayes.integrate.pieces import pieces
 from symbayes.model.hypothesis import Hypothesis, equations
 from symbayes.model.reader import indicator_of
 from symbayes.model.specification import Setting, Specification
-from symbayes.numeric.balls import Balls
+from symbayes.numeric.certified.balls import Balls
 from symbayes.numeric.program import compiled
 from symbayes.report.plots.canvas import COLOURS, as_float, label, new_axes, require_number
 from symbayes.symbolic.logic import TRUE, all_of

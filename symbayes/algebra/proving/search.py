@@ -7,7 +7,7 @@ from typing import NamedTuple
 from flint import acb, ctx, fmpq, fmpq_poly
 from sympy import Expr
 
-from symbayes.algebra.checker import (
+from symbayes.algebra.proving.checker import (
     Certificate,
     Clash,
     Identity,
@@ -20,10 +20,9 @@ from symbayes.algebra.checker import (
     slot_value,
     term_signs,
 )
-from symbayes.algebra.encoding import Encoding
+from symbayes.algebra.proving.encoding import Encoding
+from symbayes.algebra.proving.slack import Frame, frames, starting_frame
 from symbayes.algebra.rational import used_variables
-from symbayes.algebra.slack import Frame, frames, starting_frame
-from symbayes.limits import checkpoint
 from symbayes.symbolic.logic import (
     ANY,
     FALSE,
@@ -69,7 +68,6 @@ class Search:
         return closed.certificate if closed else None
 
     def _branch(self, known: Known, clauses: list[tuple[int, Proposition]]) -> Closed | None:
-        checkpoint()
         rest = [(number, left) for number, clause in clauses if (left := remainder(clause, known)) != TRUE]
         for number, clause in rest:
             if clause == FALSE:
@@ -121,7 +119,7 @@ class Search:
         self._cuts_left = 24
         if closed := self._identity(known, 1) or self._cut(known, 4, strictness_only=True):
             return closed
-        from symbayes.algebra import solver  # z3 is slow to load, and most proofs never need it
+        from symbayes.algebra.proving import solver  # z3 is slow to load, and most proofs never need it
 
         advice = solver.advice(self.polynomials, known, self.encoding.integers, 3)
         if advice.point is not None:

@@ -10,9 +10,8 @@ from typing import NamedTuple
 
 from flint import fmpq_mpoly_ctx
 
-from symbayes.algebra.checker import Identity, Known, Polynomial, Slot, slot_signs, slot_value, term_signs
+from symbayes.algebra.proving.checker import Identity, Known, Polynomial, Slot, slot_signs, slot_value, term_signs
 from symbayes.algebra.rational import coefficients, used_variables
-from symbayes.limits import checkpoint
 from symbayes.symbolic.logic import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, ZERO, within
 
 _SPARE = 8  # variables kept free for facts of the kind x < 1
@@ -82,7 +81,6 @@ class Frame:
         return _KEEPS_SIGNS if keeps else _LOSES_A_SIGN, int(not lead.is_constant())
 
     def after(self, move: Move) -> "Frame":
-        checkpoint()
         fact, others = self.facts[move.number], self.facts[: move.number] + self.facts[move.number + 1 :]
         if move.position is None:
             return self._homogenised(fact, others)

@@ -8,23 +8,25 @@ import sympy
 from sympy import Add, Dummy, Expr, Mul, S, exp, gamma, log, oo, pi, sqrt
 from sympy.core.function import AppliedUndef
 
-from symbayes.algebra.continuity import continuity, own_continuity
-from symbayes.algebra.derivatives import derivative
+from symbayes.algebra.calculus.continuity import continuity, own_continuity
+from symbayes.algebra.calculus.derivatives import derivative
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.products import multiplied, powers
 from symbayes.algebra.rational import factored, factors, polynomial_in
 from symbayes.errors import Unsupported
 from symbayes.symbolic import functions as fn
+from symbayes.symbolic import special
+from symbayes.symbolic.building import power, rebuilt
 from symbayes.symbolic.logic import NEGATIVE, POSITIVE, ZERO, Relation, mapped
-from symbayes.symbolic.values import power, rebuilt, replace, replaced
+from symbayes.symbolic.values import replace, replaced
 
 _W = Dummy("w", positive=True)  # goes to zero
 _MOST_DERIVATIVES = 3
 _AT_INFINITY = {  # the limits at -oo and at oo in the last argument, where there are any
-    fn.Phi: (0, 1),
-    fn.tcdf: (0, 1),
-    fn.gammap: (S.NaN, 1),
-    fn.gammaq: (S.NaN, 0),
+    special.Phi: (0, 1),
+    special.tcdf: (0, 1),
+    special.gammap: (S.NaN, 1),
+    special.gammaq: (S.NaN, 0),
     sympy.erf: (-1, 1),
     sympy.erfc: (2, 0),
     sympy.atan: (-pi / 2, pi / 2),
@@ -85,8 +87,8 @@ def _near(expr: Expr, x: Expr, to: Expr, side: int, facts: Facts) -> tuple["_Asy
 
 def _by_sympy(body: Expr) -> Expr | None:
     """SymPy supposes the usual case of any other symbol, so it is asked only where there is none."""
-    body = body.replace(fn.Phi, lambda z: sympy.erfc(-z / sqrt(2)) / 2).replace(fn.Held, lambda number: number)
-    foreign = (fn.Special, fn.Binder, fn.indicator, sympy.Min, sympy.Max, AppliedUndef)
+    body = body.replace(special.Phi, lambda z: sympy.erfc(-z / sqrt(2)) / 2).replace(fn.Held, lambda number: number)
+    foreign = (special.Special, fn.Binder, fn.indicator, sympy.Min, sympy.Max, AppliedUndef)
     if body.free_symbols == {_W} and not body.has(*foreign):
         with suppress(NotImplementedError, sympy.PoleError, ValueError):
             value = sympy.limit(body, _W, 0)
@@ -180,7 +182,7 @@ class _Asymptotics:
             raise NoLimit
         if not last.is_infinite:
             return self._sharpened(expr, Term(rebuilt(expr, args)))
-        if isinstance(expr, fn.voigt):
+        if isinstance(expr, special.voigt):
             return self.term(1 / (pi * expr.args[2]))
         if expr.func not in _AT_INFINITY:
             raise NoLimit

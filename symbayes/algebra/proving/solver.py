@@ -11,10 +11,10 @@ import sympy
 import z3
 from flint import fmpq, fmpq_mpoly_ctx
 
-from symbayes.algebra.checker import Identity, Known, Polynomial, slot_signs, slot_value
+from symbayes.algebra.proving.checker import Identity, Known, Polynomial, slot_signs, slot_value
+from symbayes.algebra.proving.slack import upright
 from symbayes.algebra.rational import used_variables
-from symbayes.algebra.slack import upright
-from symbayes.limits import checkpoint, seconds_left
+from symbayes.limits import seconds_left
 from symbayes.symbolic.logic import ANY, NONZERO, OPERATORS, ZERO
 from symbayes.symbolic.rationals import as_rational
 
@@ -84,7 +84,6 @@ def _signed_products(signs: Sequence[int], degree: int) -> Iterator[tuple[int, .
 
 def _solve(count: int, conditions: Iterable[str], seconds: float) -> tuple[Any, list[Any]]:
     """z3's answer about the real unknowns x0, x1, ..., and their values if there are any."""
-    checkpoint()
     solver = z3.Solver(ctx=z3.Context())
     solver.set(timeout=max(int(1000 * min(seconds, seconds_left())), 1), max_memory=1500, ctrl_c=False)
     declarations = "".join(f"(declare-const x{i} Real)" for i in range(count))

@@ -8,10 +8,9 @@ from typing import Any
 from flint import arb, ctx
 
 from symbayes.errors import Unsupported
-from symbayes.limits import checkpoint
+from symbayes.numeric.certified.quadrature import gauss_nodes
+from symbayes.numeric.certified.series import MOST_TERMS
 from symbayes.numeric.program import Env, compiled
-from symbayes.numeric.quadrature import gauss_nodes
-from symbayes.numeric.series import MOST_TERMS
 from symbayes.symbolic.functions import Binder
 
 Function = Callable[[arb], arb]
@@ -58,7 +57,6 @@ def _on_the_line(node: Binder, points: Any, env: Env) -> Function:
     precision = ctx.prec
 
     def integrand(u: arb) -> arb:
-        checkpoint()
         if low is None and high is None:
             return arb(run({variable: u}))
         if abs(u) > 3 * precision:
@@ -102,7 +100,6 @@ def estimate_series(term: Function) -> arb:
     """The sum over 0, 1, 2, ..., taken until doubling the number of terms changes nothing."""
     tolerance, total, count = arb(2) ** (24 - ctx.prec), arb(0), 0
     while count < MOST_TERMS:
-        checkpoint()
         more = sum((term(j) for j in range(count, 2 * count + 64)), arb(0))
         total, count = total + more, 2 * count + 64
         if abs(more) < abs(total) * tolerance:

@@ -8,17 +8,18 @@ import sympy
 from sympy import Expr, S
 from sympy.core.function import AppliedUndef
 
-from symbayes.algebra.continuity import continuity, is_smooth
-from symbayes.algebra.derivatives import DERIVATIVES, derivative, slope, with_gammas_cancelled
-from symbayes.algebra.facts import Facts, in_between
-from symbayes.algebra.limits import end_value
+from symbayes.algebra.calculus.continuity import continuity, is_smooth
+from symbayes.algebra.calculus.derivatives import DERIVATIVES, derivative, slope, with_gammas_cancelled
+from symbayes.algebra.calculus.limits import end_value
+from symbayes.algebra.facts import Facts
 from symbayes.algebra.products import tidy
-from symbayes.algebra.prover import follows
+from symbayes.algebra.proving.prover import follows
+from symbayes.algebra.proving.witness import Witnesses
 from symbayes.algebra.solve import bounds, solved
-from symbayes.algebra.witness import Witnesses
 from symbayes.errors import Unsupported
 from symbayes.limits import time_limit
-from symbayes.symbolic.functions import Expectation, Supremum, call
+from symbayes.symbolic.building import call
+from symbayes.symbolic.functions import Expectation, Supremum
 from symbayes.symbolic.logic import (
     FALSE,
     NONNEGATIVE,
@@ -29,12 +30,13 @@ from symbayes.symbolic.logic import (
     Relation,
     all_of,
     compare,
+    in_between,
     symbols_of,
     within,
 )
 from symbayes.symbolic.values import replace
 
-_SECONDS = 1.5  # for each way to find the sign of a derivative
+_SECONDS = 4.0  # for each way to find the sign of a derivative
 _MOST_DERIVATIVES = 3
 
 

@@ -8,15 +8,14 @@ from typing import Any
 from flint import acb, arb, ctx, fmpq
 
 from symbayes.errors import Unsupported
-from symbayes.limits import checkpoint
+from symbayes.numeric.certified.estimate import estimate_integral, estimate_series
+from symbayes.numeric.certified.pieces import unshadowed
+from symbayes.numeric.certified.quadrature import integrate
+from symbayes.numeric.certified.search import Peak, supremum
+from symbayes.numeric.certified.series import MOST_TERMS, cylinder, dominated_series, lower_beta, noncentral_ratio
 from symbayes.numeric.definitions import definitions
-from symbayes.numeric.estimate import estimate_integral, estimate_series
 from symbayes.numeric.exact import rational
-from symbayes.numeric.pieces import unshadowed
 from symbayes.numeric.program import Arithmetic, Env, Runner, compiled
-from symbayes.numeric.quadrature import integrate
-from symbayes.numeric.search import Peak, supremum
-from symbayes.numeric.series import MOST_TERMS, cylinder, dominated_series, lower_beta, noncentral_ratio
 from symbayes.symbolic.functions import Binder
 from symbayes.symbolic.logic import ANY, NEGATIVE, POSITIVE, ZERO, within
 
@@ -234,7 +233,6 @@ class Balls(Arithmetic):
             raise Unsupported(f"a sum must have a known number of terms, at most {MOST_TERMS:,}")
         result = arb(0)
         for j in range(int(count)):
-            checkpoint()
             result += term({index: first + j})
         return result
 

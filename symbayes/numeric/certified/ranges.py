@@ -9,7 +9,7 @@ from typing import Any
 from flint import arb, fmpq
 
 from symbayes.errors import Unsupported
-from symbayes.numeric.boxes import largest_nctratio
+from symbayes.numeric.certified.boxes import largest_nctratio
 from symbayes.numeric.definitions import definitions
 from symbayes.numeric.program import Arithmetic
 from symbayes.symbolic.logic import ANY, NEGATIVE, POSITIVE, within

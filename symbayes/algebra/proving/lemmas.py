@@ -19,8 +19,9 @@ from sympy.core.function import AppliedUndef, UndefinedFunction
 from symbayes.algebra.facts import is_constant
 from symbayes.algebra.normal import NormalForms
 from symbayes.errors import Unsupported
-from symbayes.numeric.balls import Balls
+from symbayes.numeric.certified.balls import Balls
 from symbayes.symbolic import functions as fn
+from symbayes.symbolic import special
 from symbayes.symbolic.logic import ANY, TRUE, Proposition, Relation, all_of, any_of, compare, iff, implies
 from symbayes.symbolic.rationals import as_rational
 
@@ -79,19 +80,19 @@ _DEFINITIONS: dict[Any, Callable[..., Proposition]] = {
 }
 # The same for bounds, which come with the sign.
 _BOUNDS: dict[Any, Callable[..., Proposition]] = {
-    fn.Phi: lambda value, x: compare(value, "<", 1),
-    fn.tcdf: lambda value, df, x: compare(value, "<", 1),
-    fn.gammap: lambda value, a, x: compare(value, "<", 1),
+    special.Phi: lambda value, x: compare(value, "<", 1),
+    special.tcdf: lambda value, df, x: compare(value, "<", 1),
+    special.gammap: lambda value, a, x: compare(value, "<", 1),
     sympy.sin: lambda value, x: _between(-1, value, 1),
     sympy.cos: lambda value, x: _between(-1, value, 1),
-    fn.betainc: _betainc,
+    special.betainc: _betainc,
 }
 # Where a function increases strictly in its last argument.
 _INCREASING: dict[Any, Callable[[Expr], Proposition]] = {
-    **dict.fromkeys([exp, fn.Phi, fn.tcdf, sympy.atan], lambda _: TRUE),
+    **dict.fromkeys([exp, special.Phi, special.tcdf, sympy.atan], lambda _: TRUE),
     log: lambda x: compare(x, ">"),
-    fn.gammap: lambda x: compare(x, ">="),
-    fn.betainc: lambda x: _between(0, x, 1),
+    special.gammap: lambda x: compare(x, ">="),
+    special.betainc: lambda x: _between(0, x, 1),
 }
 
 
@@ -124,7 +125,7 @@ def inequalities(forms: NormalForms) -> Iterator[Lemma]:
             domain = all_of([compare(y, ">"), compare(y, "!=", 1)])
             tangents = all_of([compare(value, "<", y - 1), compare(value * y, ">", y - 1)])
             yield Lemma(implies(domain, tangents), "1 - 1/y < log(y) < y - 1, except at 1")
-        elif function is fn.Phi:
+        elif function is special.Phi:
             yield Lemma(_same_sign(value - fn.HALF, args[0]), "the normal distribution function increases")
     yield from _pairs(forms, arbitrary=False)
 

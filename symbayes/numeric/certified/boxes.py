@@ -185,7 +185,7 @@ class Boxes(Arithmetic):
         return sum((z * z).exp() * z.erfc() for z in halves) / (2 * sd * (2 * arb.pi()).sqrt())
 
     def do_nctratio(self, t: acb, df: acb, shift: acb) -> acb:
-        """The smaller of two bounds on its defining integral: along the real axis, and along the ray through `shift`."""
+        """The smaller of two bounds on its defining integral: on the real axis, and on the ray through `shift`."""
         t, df = _fixed(t), _fixed(df)
         if not shift.is_finite():
             return NOWHERE

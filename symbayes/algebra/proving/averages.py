@@ -13,8 +13,9 @@ from typing import Any
 import sympy
 from sympy import Add, Expr, S
 
-from symbayes.algebra.checker import is_chain
 from symbayes.algebra.facts import Facts
+from symbayes.algebra.proving.checker import is_chain
+from symbayes.symbolic.building import rebuilt
 from symbayes.symbolic.functions import symbol
 from symbayes.symbolic.logic import (
     NEGATIVE,
@@ -32,7 +33,6 @@ from symbayes.symbolic.logic import (
     symbols_of,
     within,
 )
-from symbayes.symbolic.values import rebuilt
 
 _FEWEST = 6  # masses for which blocks are worth the loss of detail
 Note = tuple[Any, ...]  # a sentence, as words and formulas

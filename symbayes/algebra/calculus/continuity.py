@@ -8,9 +8,10 @@ from sympy import Expr, S
 
 from symbayes.algebra.facts import Facts
 from symbayes.symbolic import functions as fn
+from symbayes.symbolic import special
 from symbayes.symbolic.logic import FALSE, NONNEGATIVE, POSITIVE, TRUE, Proposition, Relation, all_of, any_of, compare
 
-_EVERYWHERE = (sympy.exp, sympy.Abs, sympy.erf, sympy.erfc, sympy.atan, sympy.sin, sympy.cos, fn.Phi, fn.pcfd)
+_EVERYWHERE = (sympy.exp, sympy.Abs, sympy.erf, sympy.erfc, sympy.atan, sympy.sin, sympy.cos, special.Phi, special.pcfd)
 
 # For each other function, what must be positive, and what may also be zero.
 _MARGINS: dict[Any, Callable[..., tuple[list[Expr], list[Expr]]]] = {
@@ -19,16 +20,16 @@ _MARGINS: dict[Any, Callable[..., tuple[list[Expr], list[Expr]]]] = {
     sympy.factorial: lambda n: ([n + 1], []),
     sympy.beta: lambda *shapes: ([*shapes], []),
     sympy.binomial: lambda n, k: ([n + 1], []),
-    fn.tcdf: lambda df, x: ([df], []),
-    fn.betainc: lambda a, b, x: ([a, b], [x, 1 - x]),
-    fn.gammap: lambda a, x: ([a], [x]),
-    fn.gammaq: lambda a, x: ([a], [x]),
-    fn.hyp1f1: lambda a, b, z: ([b], []),
-    fn.hyp2f1: lambda a, b, c, z: ([c, 1 - z], []),
-    fn.hyperu: lambda a, b, z: ([z], []),
-    fn.besselk: lambda order, z: ([z], []),
-    fn.voigt: lambda x, sd, scale: ([sd], [scale]),
-    fn.nctratio: lambda t, df, shift: ([df], []),
+    special.tcdf: lambda df, x: ([df], []),
+    special.betainc: lambda a, b, x: ([a, b], [x, 1 - x]),
+    special.gammap: lambda a, x: ([a], [x]),
+    special.gammaq: lambda a, x: ([a], [x]),
+    special.hyp1f1: lambda a, b, z: ([b], []),
+    special.hyp2f1: lambda a, b, c, z: ([c, 1 - z], []),
+    special.hyperu: lambda a, b, z: ([z], []),
+    special.besselk: lambda order, z: ([z], []),
+    special.voigt: lambda x, sd, scale: ([sd], [scale]),
+    special.nctratio: lambda t, df, shift: ([df], []),
 }
 
 

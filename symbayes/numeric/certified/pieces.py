@@ -7,10 +7,11 @@ import sympy
 from flint import arb
 from sympy import Dummy, Expr, S, exp
 
+from symbayes.numeric.certified.ranges import Range
 from symbayes.numeric.program import Env, Op, compiled
-from symbayes.numeric.ranges import Range
+from symbayes.symbolic.building import rebuilt
 from symbayes.symbolic.functions import HALF, Binder
-from symbayes.symbolic.values import rebuilt, replace
+from symbayes.symbolic.values import replace
 
 W = Dummy("w", positive=True)
 U = Dummy("u", real=True)  # log w

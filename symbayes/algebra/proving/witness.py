@@ -10,8 +10,8 @@ from sympy import Expr, S
 from sympy.core.function import AppliedUndef
 
 from symbayes.algebra.facts import Facts
-from symbayes.algebra.local_search import BITS, LocalSearch, Values
 from symbayes.algebra.normal import NormalForms
+from symbayes.algebra.proving.local_search import BITS, LocalSearch, Values
 from symbayes.algebra.rational import factored
 from symbayes.algebra.solve import solved
 from symbayes.errors import Unsupported

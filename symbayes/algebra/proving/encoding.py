@@ -8,11 +8,11 @@ import sympy
 from flint import fmpq
 from sympy import Expr, S
 
-from symbayes.algebra import lemmas
-from symbayes.algebra.checker import Polynomial, Problem
 from symbayes.algebra.facts import Facts
-from symbayes.algebra.lemmas import Lemma
 from symbayes.algebra.normal import NormalForms
+from symbayes.algebra.proving import lemmas
+from symbayes.algebra.proving.checker import Polynomial, Problem
+from symbayes.algebra.proving.lemmas import Lemma
 from symbayes.algebra.rational import Field, coefficients, to_expr, used_variables
 from symbayes.symbolic.logic import (
     FALSE,

@@ -11,10 +11,9 @@ from flint import arb, fmpq
 from sympy import Expr, Rational, S
 
 from symbayes.errors import Unsupported
-from symbayes.limits import checkpoint
-from symbayes.numeric.balls import Balls, signs_of
+from symbayes.numeric.certified.balls import Balls, signs_of
 from symbayes.numeric.program import compiled
-from symbayes.symbolic.functions import Binder, Phi, Special
+from symbayes.symbolic.functions import Binder
 from symbayes.symbolic.logic import (
     ANY,
     NEGATIVE,
@@ -30,6 +29,7 @@ from symbayes.symbolic.logic import (
     within,
 )
 from symbayes.symbolic.rationals import as_fmpq
+from symbayes.symbolic.special import Phi, Special
 
 Values = dict[Expr, fmpq]
 BITS = 400  # the precision that callers are to set
@@ -89,7 +89,6 @@ class LocalSearch:
         """Change one value at a time, in place, so as to break ever fewer clauses by ever less."""
         costs = {number: self._cost(clause, values) for number, clause in enumerate(self.clauses)}
         for _ in range(min(4 + 4 * attempt, 40) + 2 * len(self.unknowns)):
-            checkpoint()
             broken = [number for number, cost in costs.items() if cost]
             if not broken:
                 return True

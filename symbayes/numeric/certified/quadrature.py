@@ -17,11 +17,10 @@ from typing import Any
 from flint import acb, arb, ctx
 
 from symbayes.errors import Unsupported
-from symbayes.limits import checkpoint
-from symbayes.numeric.boxes import Boxes, Series, taylor
-from symbayes.numeric.pieces import Form, Piece, W, near_zero_env, pieces, rates
+from symbayes.numeric.certified.boxes import Boxes, Series, taylor
+from symbayes.numeric.certified.pieces import Form, Piece, W, near_zero_env, pieces, rates
+from symbayes.numeric.certified.ranges import INFINITY, Range, Ranges
 from symbayes.numeric.program import Env, Runner
-from symbayes.numeric.ranges import INFINITY, Range, Ranges
 from symbayes.symbolic.functions import Binder
 
 _GUARD_BITS = 24  # the working precision is this far above the tolerance
@@ -166,7 +165,6 @@ def integrate(node: Binder, points: Any, env: Env) -> arb:
         push(_Stretch(piece, points, env), None, piece.log_end)
     result, mass = arb(0), arb(0)
     for _ in range(_MOST_PANELS + 4 * precision):
-        checkpoint()
         if not queue or queue[0].size <= mass * tolerance:
             return result + sum(arb(0, panel.size) for panel in queue)
         panel = heapq.heappop(queue)

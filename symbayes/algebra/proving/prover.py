@@ -7,12 +7,12 @@ from itertools import product
 
 from sympy import Function, S
 
-from symbayes.algebra import checker
-from symbayes.algebra.averages import Note, with_averages
-from symbayes.algebra.encoding import Encoding
 from symbayes.algebra.facts import Facts, is_constant
-from symbayes.algebra.search import Search
-from symbayes.algebra.witness import Point, Witnesses
+from symbayes.algebra.proving import checker
+from symbayes.algebra.proving.averages import Note, with_averages
+from symbayes.algebra.proving.encoding import Encoding
+from symbayes.algebra.proving.search import Search
+from symbayes.algebra.proving.witness import Point, Witnesses
 from symbayes.errors import OutOfTime, Unsupported
 from symbayes.limits import seconds_left, time_limit
 from symbayes.numeric.digits import constant_signs

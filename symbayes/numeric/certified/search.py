@@ -11,13 +11,13 @@ from flint import arb, ctx, fmpq
 from sympy import Expr
 
 from symbayes.errors import Unsupported
-from symbayes.limits import checkpoint
+from symbayes.numeric.certified.jets import Jet, Jets
+from symbayes.numeric.certified.pieces import Piece, W, near_zero_env, pieces, unshadowed
+from symbayes.numeric.certified.ranges import INFINITY, Range, Ranges
 from symbayes.numeric.definitions import definitions
-from symbayes.numeric.jets import Jet, Jets
-from symbayes.numeric.pieces import Piece, W, near_zero_env, pieces, unshadowed
 from symbayes.numeric.program import Env, compiled
-from symbayes.numeric.ranges import INFINITY, Range, Ranges
-from symbayes.symbolic.functions import Binder, Phi, Special, betainc, gammap, gammaq, tcdf, voigt
+from symbayes.symbolic.functions import Binder
+from symbayes.symbolic.special import Phi, Special, betainc, gammap, gammaq, tcdf, voigt
 from symbayes.symbolic.values import replace
 
 _MOST_STEPS = 3000
@@ -67,7 +67,6 @@ def supremum(node: Binder, env: Env, points: Any) -> Peak:
         run, end = _Runners(piece, smooth_piece, points, ranges, env), arb(piece.end.p) / piece.end.q
         push(run, arb(0), end, arb.nan(), sample(run, end))
     for _ in range(_MOST_STEPS):
-        checkpoint()
         if -queue[0][0] <= best + abs(best) * tolerance:
             break
         _, _, run, low, high, at_low, at_high = heapq.heappop(queue)
@@ -86,7 +85,6 @@ def supremum(node: Binder, env: Env, points: Any) -> Peak:
 
 def avoids(expr: Expr, box: dict[Expr, tuple[fmpq, fmpq]], low: arb, high: arb, points: Any, splits: int = 6) -> bool:
     """Whether `expr` certainly stays outside [low, high] throughout the box, by the mean value theorem."""
-    checkpoint()
     jets = _RangeJets(_IntegratingRanges(points))
     intervals = {x: Range(arb(a), arb(b)) for x, (a, b) in box.items()}
     smooth = reduce(_as_integrals, box, expr)

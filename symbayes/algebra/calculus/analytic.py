@@ -7,17 +7,17 @@ from dataclasses import replace as changed
 import sympy
 from sympy import Expr, S, log
 
-from symbayes.algebra.continuity import is_smooth, is_undefined, may_jump
-from symbayes.algebra.derivatives import DERIVATIVES, slope
-from symbayes.algebra.facts import Facts, in_between, is_constant
-from symbayes.algebra.limits import end_value
-from symbayes.algebra.prover import Outcome, Proof, impossible
+from symbayes.algebra.calculus.continuity import is_smooth, is_undefined, may_jump
+from symbayes.algebra.calculus.derivatives import DERIVATIVES, slope
+from symbayes.algebra.calculus.limits import end_value
+from symbayes.algebra.facts import Facts, is_constant
+from symbayes.algebra.proving.prover import Outcome, Proof, impossible
+from symbayes.algebra.proving.witness import Witnesses
 from symbayes.algebra.solve import bounds, solved
-from symbayes.algebra.witness import Witnesses
 from symbayes.errors import Unsupported
 from symbayes.limits import time_limit
 from symbayes.numeric.digits import constant_signs
-from symbayes.symbolic.functions import Special, Supremum, indicator
+from symbayes.symbolic.functions import Supremum, indicator
 from symbayes.symbolic.layout import balanced
 from symbayes.symbolic.logic import (
     NEGATIVE,
@@ -32,11 +32,13 @@ from symbayes.symbolic.logic import (
     disjuncts,
     flipped,
     implies,
+    in_between,
     involves,
     mapped,
     relations,
     symbols_of,
 )
+from symbayes.symbolic.special import Special
 from symbayes.symbolic.values import replace, replaced
 
 _DEEPEST = 3  # derivatives of derivatives
