@@ -130,9 +130,13 @@ class _Check:
         return "greater" if self.statistic.value >= 0 else "less"
 
     @property
+    def _against(self) -> str:
+        return "less" if self._along == "greater" else "greater"
+
+    @property
     def _all_sides(self) -> list[str]:
         """The sign of a statistic depends on which group came first, so a stated direction may be either."""
-        both = [self._along, "less" if self._along == "greater" else "greater"]
+        both = [self._along, self._against]
         if self.reported.side:
             return both
         return ["two-sided", *both] if self.setup.may_be_one_sided else ["two-sided", self._along]
@@ -154,6 +158,9 @@ class _Check:
         contrary = self._readings(priors, self._all_sides, [*designs.stated, *designs.contrary])
         if not self.is_bound and (reading := _first_giving(contrary, self.target)):
             yield f"it would fit {reading}, which is not what the text states"
+        opposite = self._readings(self.setup.priors, [self._against], designs.stated)
+        if not self.is_bound and (reading := _first_giving(opposite, self.target)):
+            yield f"it would fit {reading}, if the prediction ran against the data"
         sides = self._all_sides if self.reported.side or self.setup.may_be_one_sided else ["two-sided"]
         priors = [way for prior in self.setup.priors for way in (prior, prior.mirrored())]
         if designs.unknown_split:

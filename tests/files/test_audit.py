@@ -126,6 +126,9 @@ def test_what_the_text_states_is_used(text, tmp_path):
         "Both rose, t1(29) = 2.45, t2(17) = 4.02, BF10 = 2.46.",
         "Both rose, t(29) = 2.45 and t(17) = 4.02, BF10 = 2.46 and 41.45.",
         "Scores correlated, r(58) = .41, BF10 = 18.5.",  # as a regression
+        "The alternative hypothesis was a point effect of d = 0.4. Scores rose, t(29) = 2.40, BF10 = 14.8.",
+        "Effects under H1 were uniformly distributed between 0 and 1. Scores rose, t(29) = 2.40, BF10 = 7.0.",
+        "Scores fell, t(999) = -10.00, BF10 = 0.00295.",  # if a rise was predicted
         "Recall rose, t(29) = 2.50, BF10 > 4.",  # only if one-sided
     ],
 )

@@ -25,6 +25,13 @@ _INFORMED = re.compile(
     | \bposterior\b .{0,80} \bas\ (?:the|a|our)\ prior""",
     re.VERBOSE | re.IGNORECASE,
 )
+# The alternative given by a number or a range, without the word "prior".
+_SPECIFIED = re.compile(
+    r"""(?:\bH1|alternative\ (?:hypothesis|model)) \b [^|]{0,60}
+    \b(?:point\ (?:effect|mass|hypothesis|alternative|at)|uniform\w*|modell?ed|specified|defined|represented|assum\w+)
+    \b [^|]{0,60} (?<![A-Za-z\d])\d""",
+    re.VERBOSE | re.IGNORECASE,
+)
 _CHOSEN = re.compile(r"(?i)based on|\bfrom\b|\bset\b|chose|specified|cent(?:re|er)|reflect|adjusted|\bown\b")
 _DEFAULT = re.compile(
     r"""(?<!non-) \bdefault\b (?= ["']? (?:\ [\w'-]+){0,3}?\ \(?(?:prior|Bayes|BF|Cauchy|setting|scale|width|t.test) )
@@ -77,6 +84,8 @@ class _Reader:
         self._named_scales()
         if self.default:
             self._default(text[self.default.end() :].partition(_GAP)[0])
+        if not stated.priors and _SPECIFIED.search(text):
+            stated.unread |= self.kinds
         is_vague = _PRIOR.search(text) and not stated.priors and not named
         if _INFORMED.search(text) or (is_vague and _CHOSEN.search(text) and not ROBUSTNESS.search(text)):
             stated.informed |= self.kinds
