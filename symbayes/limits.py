@@ -1,5 +1,6 @@
 """Limits on size, time and memory. docs/guarantees.md states them for users."""
 
+import contextlib
 import ctypes
 import math
 import signal
@@ -44,6 +45,7 @@ class _MemoryIsFull(BaseException):
 class _Budget:
     end: float
     outer: "_Budget | None"
+    owner: FrameType  # which holds the `with` block
     is_open: bool = True
 
     @cached_property
@@ -51,12 +53,23 @@ class _Budget:
         """Counted from the first look, so that quick work never has to ask the system."""
         return self.outer.ceiling if self.outer else _memory() + MAX_MEMORY
 
-    def overrun(self) -> type[BaseException] | None:
-        if not self.is_open:
+    def overrun(self, frame: FrameType | None) -> type[BaseException] | None:
+        """What to raise in the working code, which has reached `frame`."""
+        if not self.is_open or frame is None or self._is_delicate(frame):
             return None
         if time.monotonic() >= self.end:
             return _TimeIsUp
         return _MemoryIsFull if self.ceiling < _memory() else None
+
+    def _is_delicate(self, frame: FrameType) -> bool:
+        """An exception would leave a limit or an import half done, or be printed and dropped by a destructor."""
+        for caller, _ in traceback.walk_stack(frame):
+            if caller is self.owner:
+                break
+            code = caller.f_code
+            if code.co_filename == __file__ or code.co_name in ("<module>", "__del__"):
+                return True
+        return frame.f_globals is vars(contextlib)
 
 
 _budget: ContextVar[_Budget | None] = ContextVar("budget", default=None)
@@ -77,7 +90,7 @@ def time_limit(seconds: float) -> Iterator[None]:
         yield
         return
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _STACK_FRAMES))
-    token = _budget.set(budget := _Budget(time.monotonic() + seconds, outer))
+    token = _budget.set(budget := _Budget(time.monotonic() + seconds, outer, sys._getframe(2)))
     has_alarm = hasattr(signal, "setitimer") and threading.current_thread() is threading.main_thread()
     try:
         with (_alarm if has_alarm else _watchdog)(budget, min(seconds, _TICK)):
@@ -104,9 +117,7 @@ def _alarm(budget: _Budget, tick: float) -> Iterator[None]:
     """A signal also interrupts long arithmetic and regular expressions, but only Unix's main thread has one."""
 
     def look(_: int, frame: FrameType | None) -> None:
-        overrun = budget.overrun()
-        # A destructor would print the exception and go on, so the next look has to do.
-        if overrun and all(caller.f_code.co_name != "__del__" for caller, _ in traceback.walk_stack(frame)):
+        if overrun := budget.overrun(frame):
             raise overrun
 
     started, handler = time.monotonic(), signal.signal(signal.SIGALRM, look)
@@ -114,7 +125,6 @@ def _alarm(budget: _Budget, tick: float) -> Iterator[None]:
     try:
         yield
     finally:
-        budget.is_open = False
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, handler)
         if pending:
@@ -124,14 +134,14 @@ def _alarm(budget: _Budget, tick: float) -> Iterator[None]:
 @contextmanager
 def _watchdog(budget: _Budget, tick: float) -> Iterator[None]:
     """A second thread, which raises the exception in this one."""
-    worker, done = ctypes.c_ulong(threading.get_ident()), threading.Event()
+    worker, done = threading.get_ident(), threading.Event()
     raise_in = ctypes.pythonapi.PyThreadState_SetAsyncExc
 
     def watch() -> None:
         wait = tick
         while not done.wait(wait) and budget.is_open:
-            if overrun := budget.overrun():
-                raise_in(worker, ctypes.py_object(overrun))
+            if overrun := budget.overrun(sys._current_frames().get(worker)):
+                raise_in(ctypes.c_ulong(worker), ctypes.py_object(overrun))
             wait = _TICK
 
     watcher = threading.Thread(target=watch, daemon=True)

@@ -1,3 +1,5 @@
+import itertools
+import math
 import signal
 import subprocess
 import sys
@@ -49,6 +51,28 @@ def test_memory_is_capped_for_each_piece_of_work(place, monkeypatch):
         place(work)
     with limits.time_limit(30):
         time.sleep(0.25)
+
+
+@anywhere
+def test_a_tick_while_the_stack_unwinds_does_no_harm(place, monkeypatch):
+    monkeypatch.setattr(limits, "_TICK", 1e-4)
+
+    def work():
+        for _ in range(40):
+            with pytest.raises(sb.OutOfTime), limits.time_limit(0.003):
+                [[i] for i in itertools.count()]  # freeing this takes many ticks
+        return limits.seconds_left()
+
+    assert place(work) == math.inf and signal.getitimer(signal.ITIMER_REAL) == (0, 0)
+
+
+def test_an_import_is_left_to_finish(tmp_path, monkeypatch):
+    (tmp_path / "slow_to_load.py").write_text("import time\ntime.sleep(0.25)\nready = True")
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.raises(sb.OutOfTime), limits.time_limit(0.01):
+        __import__("slow_to_load")
+        time.sleep(5)
+    assert sys.modules.pop("slow_to_load").ready
 
 
 def test_the_callers_alarm_survives():
