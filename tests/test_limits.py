@@ -1,3 +1,4 @@
+import gc
 import itertools
 import math
 import signal
@@ -54,7 +55,9 @@ def test_memory_is_capped_for_each_piece_of_work(place, monkeypatch):
 
 
 @anywhere
-def test_a_tick_while_the_stack_unwinds_does_no_harm(place, monkeypatch):
+def test_a_tick_while_the_stack_unwinds_does_no_harm(place, monkeypatch, request):
+    gc.disable()  # Hypothesis hooks the collector, where an exception is only printed, and pytest objects to that
+    request.addfinalizer(gc.enable)
     monkeypatch.setattr(limits, "_TICK", 1e-4)
 
     def work():
