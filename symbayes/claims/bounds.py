@@ -8,8 +8,10 @@ from symbayes.algebra.calculus.extremes import interval, supremum
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.proving.prover import follows
 from symbayes.algebra.solve import solved
+from symbayes.claims.binding import ranging
 from symbayes.claims.class_bounds import class_supremum
 from symbayes.claims.extended import Cases, finite_case
+from symbayes.claims.finiteness import check_suprema
 from symbayes.claims.scope import Scope
 from symbayes.errors import Unsupported
 from symbayes.model.reader import arguments
@@ -26,8 +28,8 @@ _INFINITE = "the expression may be infinite: rule that out under assume"
 
 def bound(scope: Scope, node: Node) -> Cases:
     body, *names = arguments(node, 1, 99)
-    inner, symbols = scope.freed(names)
-    found, side = inner.cases(body), 1 if node.text == "sup" else -1
+    inner, symbols, found = ranging(scope, body, names)
+    side = 1 if node.text == "sup" else -1
     _check_that_they_occur(names, body, scope)
     finite, expr = finite_case(found)
     if finite != TRUE and symbols_of(finite).isdisjoint(symbols) and not involves(finite, Expectation):
@@ -43,6 +45,7 @@ def bound(scope: Scope, node: Node) -> Cases:
     cases = _over_all(cases, symbols, ranges, facts, scope)
     if any(is_undefined(value) for _, value in cases):
         raise Unsupported("the expression has no value where its bound would lie")
+    check_suprema(cases)
     left_out = not expr.has(Expectation) and any(value == side * S.Infinity for _, value in found)
     if left_out and not all(value is S.Infinity for _, value in cases):
         raise Unsupported(_INFINITE)

@@ -37,7 +37,7 @@ from symbayes.symbolic.values import replace
 def class_supremum(expr: Expr, defined: Proposition, facts: Facts, scope: Scope) -> Cases:
     """The supremum over the priors of the class in `expr` under which it is `defined`."""
     prior, *others = unknown_priors(expr, facts, scope)
-    if others or any(block.holding for block in prior.blocks):
+    if others or prior.is_too_wide or any(block.holding for block in prior.blocks):
         raise Unsupported("a bound can range over one class of priors, without assumptions on its parameter")
     if not _holds_for_nearly_all(defined, prior):
         raise Unsupported("the expression is defined for only some priors of the class")

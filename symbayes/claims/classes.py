@@ -60,8 +60,13 @@ class UnknownPrior:
         _, self.x, self.low, self.high, _ = nodes[0].args
         self.nodes, self.facts, self.scope = nodes, facts.without(self.x), scope
         self.bodies = tuple(node.args[0] for node in nodes)
-        parameters = scope.setting.parameters()
-        own = all_of(c.holds for c in scope.pointwise() if symbols_of(c.holds) & parameters <= {self.x})
+        draws = [item for prior in scope.record.priors for item in prior.draws.items()]
+        classed = {x for x, draw in draws if any(law.kind == "class" for law in draw.laws)}
+        parameters = scope.setting.parameters() | classed
+        own = all_of(c.holds for c in scope.pointwise(*classed) if symbols_of(c.holds) & parameters <= {self.x})
+        # An assumption on a symmetric class, or on two parameters, narrows the class in a way that is not followed.
+        others = set(conjuncts(scope.setting.assumptions)) - set(conjuncts(own))
+        self.is_too_wide = not classed.isdisjoint(symbols_of(*others))
         self.pointwise = at_values(own, {name: value for name, value in scope.values.items() if name != self.x.name})
         self.range = in_between(self.x, self.low, self.high, NONNEGATIVE)
         ends = [{end.left, end.right} for end in self.range]  # what is assumed may leave these out

@@ -15,6 +15,7 @@ from symbayes.algebra.solve import bounds
 from symbayes.claims.class_bounds import class_bounds
 from symbayes.claims.class_means import impossible_in_class
 from symbayes.claims.instances import check_constants, has_a_case, instances
+from symbayes.claims.pointwise import check_throughout
 from symbayes.claims.statement import Statement
 from symbayes.claims.verdict import Verdict
 from symbayes.errors import OutOfTime, SymbayesError, Undefined, Unsupported
@@ -74,6 +75,7 @@ def _conclude(verdict: Verdict, statement: Statement, outcome: Outcome) -> None:
     elif outcome is not None:
         satisfied = set(statement.facts.holding)
         has_a_case([p for p in scope.premises if p not in satisfied], scope, verdict.claim)
+        check_throughout(outcome, scope)
         verdict.verdict = "refuted"
         verdict.counterexample = {text(unknown): outcome[unknown] for unknown in sorted(outcome, key=text)}
     elif unknowns_of(statement.claim) or involves(statement.claim, Expectation):

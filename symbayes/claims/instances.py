@@ -65,7 +65,7 @@ def _with_lists(proposition: Proposition, scope: Scope) -> Iterator[tuple[Propos
 
 def _with_points(proposition: Proposition, facts: Facts, scope: Scope) -> Iterator[Proposition]:
     priors = priors_in(proposition, facts, scope)
-    for count in (None, 1, 2, 3):
+    for count in () if any(prior.is_too_wide for prior in priors) else (None, 1, 2, 3):
         result, taken = proposition, {s.name for s in symbols_of(proposition)}
         for prior in priors:
             result = _on_points(result, prior, count, taken)

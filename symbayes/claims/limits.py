@@ -11,6 +11,7 @@ from symbayes.algebra.facts import Facts
 from symbayes.algebra.products import tidy
 from symbayes.algebra.rational import factors
 from symbayes.algebra.solve import solved
+from symbayes.claims.binding import ranging
 from symbayes.claims.extended import Cases, finite_case, is_infinite
 from symbayes.claims.scope import Scope
 from symbayes.errors import Undefined, Unsupported
@@ -38,8 +39,8 @@ _SIGNS = (POSITIVE, NEGATIVE, ZERO)
 def limit_of(scope: Scope, node: Node) -> Cases:
     body, name, target = arguments(node, 3)
     to = scope.expression(target)
-    inner, (x,) = scope.freed([name])
-    finite, expr = finite_case(inner.cases(body))
+    inner, (x,), values = ranging(scope, body, [name])
+    finite, expr = finite_case(values)
     if to.has(x) or (x in inner.facts.integers and not is_infinite(to)):
         raise Unsupported(f"a limit needs a place that is free of {x}, and for an integer that is oo or -oo")
     scope.absorb(inner, node, [x])

@@ -9,6 +9,7 @@ from symbayes.algebra.calculus.derivatives import DERIVATIVES, GAMMAS, slope
 from symbayes.algebra.calculus.extremes import interval
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.proving.prover import example, follows
+from symbayes.claims.binding import ranging
 from symbayes.claims.extended import Cases, finite_case, related
 from symbayes.claims.scope import Scope, fresh_symbol
 from symbayes.errors import Unsupported
@@ -35,9 +36,9 @@ class Monotone:
 
     def __init__(self, scope: Scope, node: Node, taken: set[str]) -> None:
         body, name = arguments(node, 2)
-        inner, (self.x,) = scope.freed([name])
+        inner, (self.x,), cases = ranging(scope, body, [name])
         direction = 1 if node.text == "increasing" else -1
-        self.cases = [(guard, direction * value) for guard, value in inner.cases(body)]
+        self.cases = [(guard, direction * value) for guard, value in cases]
         self.scope, self.taken, self.allowed = scope, taken, inner.about(self.x)
         self.counts = [count for count in inner.facts.integers if count.has(self.x)]
         scope.absorb(inner, node, [self.x])

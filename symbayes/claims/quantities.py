@@ -9,8 +9,10 @@ from sympy.core.function import AppliedUndef
 
 from symbayes.algebra.products import reduced
 from symbayes.claims import extended
+from symbayes.claims.binding import at_other_values
 from symbayes.claims.bounds import bound
 from symbayes.claims.extended import Cases
+from symbayes.claims.finiteness import check_suprema
 from symbayes.claims.limits import limit_of
 from symbayes.claims.scope import Scope
 from symbayes.decision import losses
@@ -21,10 +23,9 @@ from symbayes.evidence.nesting import inside
 from symbayes.evidence.p_values import p_value
 from symbayes.model.hypothesis import Hypothesis, equations
 from symbayes.model.reader import arguments
-from symbayes.model.values import statements_by_name
 from symbayes.numeric.exact import with_rationals
 from symbayes.symbolic.functions import Binder, Expectation
-from symbayes.symbolic.logic import NONNEGATIVE, TRUE
+from symbayes.symbolic.logic import NONNEGATIVE, TRUE, symbols_of
 from symbayes.syntax import Node
 
 
@@ -104,6 +105,7 @@ def _hides_its_order(value: Expr) -> bool:
 
 def _posterior_mean(scope: Scope, node: Node) -> Cases:
     weight, analysis = scope.reader.expression(*arguments(node, 1)), scope.analysis([])
+    scope.restrict_to_constants(node.children[0], analysis.parameters)
     return _ratio(scope, node, analysis, analysis.weighted(EVERYTHING, weight), analysis.weighted(EVERYTHING))
 
 
@@ -114,6 +116,10 @@ def _largest(scope: Scope, node: Node, hypothesis: Hypothesis, among: list[Hypot
     cases, dimension = maximised(analysis, hypothesis, scope.record.relied)
     scope.results(analysis, node)
     cases = [(guard, with_rationals(value)) for guard, value in cases]
+    if any(value.has(Binder) and value.has(AppliedUndef) for _, value in cases):
+        scope.record.relied.append("that the likelihood is bounded")
+    else:
+        check_suprema(cases)
     return _monotone(scope, "sup", analysis, hypothesis, cases), dimension
 
 
@@ -146,42 +152,46 @@ def _expected_loss(scope: Scope, node: Node) -> Cases:
     (action,) = arguments(node, 1)
     table = losses.loss_table(scope.setting, action)
     losses.check_partition(scope.setting, action, scope.values, almost=True)
+    _restrict_to_loss(scope, action)
     analysis = scope.analysis([h for h, _ in table if h is not EVERYTHING])
     return _ratio(scope, node, analysis, losses.weighted_loss(analysis, table), analysis.weighted(EVERYTHING))
 
 
+def _restrict_to_loss(scope: Scope, action: Node) -> None:
+    loss = scope.setting.specification.losses[action.text]
+    for entry in [loss] if isinstance(loss, Node) else loss.values():
+        scope.restrict_to_constants(scope.reader.expanded(entry), scope.setting.parameters())
+
+
 def _risk(scope: Scope, node: Node) -> Cases:
     (rule,) = arguments(node, 1)
+    _check_cells_stay(scope)
     for action in dict.fromkeys(losses.actions_of(scope.setting, rule).values()):
         losses.check_partition(scope.setting, action, scope.values, almost=False)
+        _restrict_to_loss(scope, action)
     scope.add(losses.cell_conditions(scope.setting))
     return [(TRUE, scope.put(losses.risk(scope.setting, rule)))]
 
 
 def _cell(scope: Scope, node: Node) -> Cases:
+    _check_cells_stay(scope)
     chance = losses.cell_probability(scope.setting, *arguments(node, 1))
     scope.add(losses.cell_conditions(scope.setting))
     return [(TRUE, chance)]
 
 
-def other_values(scope: Scope, node: Node) -> Scope:
-    """The scope of `at(expr, name = value, ...)`. A new value may use the old ones."""
-    statements = statements_by_name(arguments(node, 2, 99)[1:])
-    for name, statement in statements.items():
-        if statement.operators != ("=",):
-            raise statement.error("at(...) takes exact values")
-        if statement.children[1].kind == "list":
-            scope.reader.lists.add(name)
-    new = {name: scope.value(statement.children[1]) for name, statement in statements.items()}
-    lengths = {n.name for x, n in scope.setting.likelihood.lengths.items() if x.name in new and n.is_Symbol}
-    return scope.within({name: value for name, value in scope.values.items() if name not in lengths} | new)
+def _check_cells_stay(scope: Scope) -> None:
+    """P(cell) is one symbol, which stands for the probability at one value of the parameter and the design."""
+    setting = scope.setting
+    model = setting.parameters().union(
+        setting.likelihood.symbols, *(symbols_of(h.region) for h in setting.named.values())
+    )
+    if moved := sorted(x.name for x in scope.moved if x in model or not model):
+        raise Unsupported(f"the probabilities of the cells may change with {moved[0]}, in a way that is not stated")
 
 
 def _at(scope: Scope, node: Node) -> Cases:
-    inner = other_values(scope, node)
-    cases = inner.cases(node.children[0])
-    scope.absorb(inner, node)
-    return cases
+    return at_other_values(scope, node, lambda body, inner: inner.cases(body))
 
 
 _QUANTITIES: dict[str, Callable[[Scope, Node], Cases]] = {

@@ -20,13 +20,16 @@ from symbayes.integrate.work import Step, Work
 from symbayes.model import vocabulary
 from symbayes.model.hypothesis import Hypothesis
 from symbayes.model.laws import Condition, cdf
+from symbayes.model.prior import Prior
 from symbayes.model.reader import CONSTANTS, arguments
 from symbayes.model.specification import Setting, enforce
 from symbayes.numeric.exact import with_rationals
 from symbayes.symbolic.functions import Integral, symbol
-from symbayes.symbolic.logic import FALSE, TRUE, Proposition, all_of, conjuncts, mapped, symbols_of
+from symbayes.symbolic.logic import FALSE, TRUE, Proposition, all_of, any_of, conjuncts, mapped, symbols_of
 from symbayes.symbolic.values import Value, Values, replaced, substitute
 from symbayes.syntax import Node
+
+_ARITHMETIC = ("sum", "product", "sign", "power")
 
 
 @dataclass
@@ -38,6 +41,7 @@ class Record:
     quantities: dict[Node, Cases] = field(default_factory=dict)
     attained: list[tuple[Expr, Expr | None, Expr]] = field(default_factory=list)  # symbol, place, bound
     names: dict[Node, Node] = field(default_factory=dict)  # what definitions expand to, and their names
+    priors: list[Prior] = field(default_factory=list)  # the model's, as each hypothesis leaves it
 
     def add_steps(self, work: Work) -> None:
         self.steps += [entry for entry in work.log if isinstance(entry, Step)]
@@ -78,22 +82,14 @@ class Scope:
         self.premises: list[Proposition] = []
         self.domain: list[Proposition] = []
         self.lemmas: list[Proposition] = []
+        self.moved: set[Expr] = set()  # the symbols that range, or have other values than in the outermost scope
         self.memory: dict[Node, Cases] = {}
         self.measured: dict[object, list[tuple[Hypothesis, Cases]]] = {}  # sets that each measure has been taken of
 
-    def within(self, values: Values, known: Facts | None = None) -> "Scope":
-        return Scope(self.setting, values, self.quantity, self.record, known or self.facts)
-
-    def freed(self, names: Sequence[Node]) -> tuple["Scope", list[Expr]]:
-        """A scope in which these symbols have no value, and range over all that the model and `assume` allow."""
-        symbols = [self.reader.symbol(name) for name in names]
-        values = {name: value for name, value in self.values.items() if all(name != x.name for x in symbols)}
-        inner = self.within(values, self.facts.without(*symbols))
-        conditions, integers = self.setting.conditions([], self.setting.parameters() - set(symbols))
-        moving = {*symbols, *(symbol(name) for name, value in values.items() if sympy.Tuple(value).has(*symbols))}
-        inner.assume([c for c in conditions if symbols_of(c.holds) & moving], [n for n in integers if n.has(*moving)])
-        inner.assume_possible(self.setting.prior.draws.keys() & symbols)
-        return inner, symbols
+    def within(self, values: Values, known: Facts | None = None, moved: Iterable[Expr] = ()) -> "Scope":
+        inner = Scope(self.setting, values, self.quantity, self.record, known or self.facts)
+        inner.moved = self.moved.union(moved)
+        return inner
 
     def about(self, x: Expr) -> list[Proposition]:
         """What this scope's premises and domain say of x."""
@@ -104,9 +100,9 @@ class Scope:
         unlisted = (n for n in integers if not (n.is_Symbol and isinstance(self.values.get(n.name), tuple)))
         self.add(holding, (n for n in (substitute(n, self.values) for n in unlisted) if not n.is_number))
 
-    def pointwise(self) -> list[Condition]:
+    def pointwise(self, *more: Expr) -> list[Condition]:
         """What the assumptions and the likelihood ask of the parameters, at each of their values."""
-        reason, parameters = "an assumption fails at a point of the prior", self.setting.parameters()
+        reason, parameters = "an assumption fails at a point of the prior", self.setting.parameters().union(more)
         assumed = (Condition(p, reason) for p in conjuncts(self.setting.assumptions))
         return [c for c in (*assumed, *self.setting.likelihood.ranges) if symbols_of(c.holds) & parameters]
 
@@ -138,6 +134,24 @@ class Scope:
             self.domain.append(defined)
             self.facts = self.facts.given(defined)
 
+    def restrict_to_values(self) -> None:
+        """A value such as y = sqrt(x) leaves out the x for which it is not a real number."""
+        for name, statement in self.setting.specification.at.items():
+            if name in self.values and not self.values.keys() & (tree := statement.children[1]).names():
+                self.restrict_to_constants(tree, set())
+
+    def restrict_to_constants(self, node: Node, parameters: set[Expr]) -> None:
+        """For a formula that is read whole, as a loss is: its parts without a parameter must be real numbers."""
+        if node.kind not in _ARITHMETIC and not (node.kind == "call" and node.text in vocabulary.FUNCTIONS):
+            return
+        names = node.names()
+        is_plain = all(part.text not in vocabulary.FORMS for part in node.walk() if part.kind == "call")
+        if not is_plain or names & {x.name for x in parameters} or names & self.reader.lists:
+            for child in node.children:
+                self.restrict_to_constants(child, parameters)
+        elif names - CONSTANTS.keys():
+            self.restrict(any_of(guard for guard, value in self.cases(node) if not extended.is_infinite(value)), node)
+
     def absorb(self, inner: "Scope", node: Node, bound: Sequence[Expr] = ()) -> None:
         """Take over what an inner scope found, except what is about its `bound` symbols."""
         integers = (n for n in inner.facts.integers if n.free_symbols.isdisjoint(bound))
@@ -148,6 +162,8 @@ class Scope:
 
     def analysis(self, hypotheses: Sequence[Hypothesis]) -> Analysis:
         parameters = self.setting.parameters(hypotheses)
+        for prior in [*map(self.setting.prior_under, hypotheses)] or [self.setting.prior]:
+            self.record.priors += [prior] * (prior not in self.record.priors)
         known = [
             p for p in self.facts.holding if not any(s.name in self.values or s in parameters for s in symbols_of(p))
         ]
@@ -185,7 +201,7 @@ class Scope:
             return [(TRUE, substitute(self.reader.symbol(node), self.values))]
         if node.kind == "call":
             return self._call(node)
-        if node.kind not in ("sum", "product", "sign", "power"):
+        if node.kind not in _ARITHMETIC:
             return [(TRUE, self.reader.expression(node))]
         first, *rest = operands = [self.cases(child) for child in node.children]
         if node.kind == "sign":

@@ -10,9 +10,11 @@ from sympy.core.function import AppliedUndef
 
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.proving.prover import constants_settled
+from symbayes.claims.binding import at_other_values
 from symbayes.claims.extended import Cases, related
+from symbayes.claims.finiteness import check_against_infinity
 from symbayes.claims.monotone import Monotone
-from symbayes.claims.quantities import other_values, quantity
+from symbayes.claims.quantities import quantity
 from symbayes.claims.rounding import rounds_to
 from symbayes.claims.scope import Record, Scope
 from symbayes.errors import suggestion
@@ -78,6 +80,7 @@ class Statement:
             scope.add(in_between(x, digits.low, digits.high, NONNEGATIVE))
         scope.assume(conditions, integers)
         scope.assume_at_atoms()
+        scope.restrict_to_values()
         self.tree = setting.reader.expanded(claim)
         self.claim = self._proposition(self.tree, scope, _ASSERTED)
         scope.assume_possible(symbols_of(self.claim, *scope.domain) | set(map(symbol, scope.values)))
@@ -106,8 +109,9 @@ class Statement:
 
     def _assume_a_likelihood_is_not_negative(self) -> None:
         if isinstance(likelihood := self.scope.setting.likelihood.density, AppliedUndef):
-            sides = sympy.Tuple(*(side for r in relations(self.claim) for side in (r.left, r.right)))
-            calls, free = sorted(sides.atoms(likelihood.func), key=str), symbols_of(self.claim)
+            stated = all_of([*self.scope.facts.holding, *relations(self.claim)])
+            sides = sympy.Tuple(*(side for r in relations(stated) for side in (r.left, r.right)))
+            calls, free = sorted(sides.atoms(likelihood.func), key=str), symbols_of(stated)
             self.scope.add(compare(call, ">=") for call in calls if call.free_symbols <= free)
 
     def _proposition(self, node: Node, scope: Scope, stance: int) -> Proposition:
@@ -123,10 +127,7 @@ class Statement:
             case "call", "coherent":
                 return self._coherent(node, scope)
             case "call", "at":
-                inner = other_values(scope, node)
-                result = self._proposition(children[0], inner, stance)
-                scope.absorb(inner, node)
-                return result
+                return at_other_values(scope, node, lambda body, inner: self._proposition(body, inner, stance))
             case "negation", _:
                 return self._proposition(children[0], scope, -stance).negated()
             case "implies", _:
@@ -140,7 +141,9 @@ class Statement:
 
     def _relation(self, left: Node, operator: str, right: Node, scope: Scope) -> Proposition:
         if operator != "≈":
-            return related(self._side(left, scope), RELATIONS[operator], self._side(right, scope))
+            first, second = self._side(left, scope), self._side(right, scope)
+            check_against_infinity(first, second)
+            return related(first, RELATIONS[operator], second)
         node, number = (left, printed(right)) if printed(right) else (right, printed(left))
         if number is None:
             raise right.error(

@@ -9,6 +9,14 @@ import symbayes as sb
 
 BINOMIAL = {"likelihood": "k ~ Binomial(n, theta)"}
 ANY_PRIOR = {"likelihood": "x ~ Normal(mu, 1)", "prior": "mu ~ Any()", "at": "x = 0"}
+NORMAL = {"likelihood": "x ~ Normal(mu, 1)"}
+SAMPLE = {"likelihood": "x[1..n] ~ Normal(mu, 1)"}
+A_TEST = {
+    **NORMAL,
+    "hypotheses": {"H": "mu <= 0", "K": "mu > 0"},
+    "loss": {"accept": {"H": 0, "K": 1}, "reject": {"H": 1, "K": 0}},
+    "rules": {"phi": {"C": "reject", "D": "accept"}},
+}
 # This fails only at a root that no search can write down, so that no counterexample comes before a false proof.
 OR_ELSE = " or y^3 - y != 1"
 
@@ -44,6 +52,18 @@ FALSE = [
     ("exp(-1/(y^3 - y - 1)^2) > 0", {}, "it is exp(-oo) at the root"),
     ("(sqrt(x) - 1)*(sqrt(x) + 1)/(x - 1) < 0 or x > 1" + OR_ELSE, {}, "the ratio is 1"),
     ("x ≈ 2.50", {"assume": "abs(x - 2.5) > 0.04", "at": "x ≈ 2.5"}, "the assumption leaves out 2.495 to 2.505"),
+    ("sup(f(x), x) + 1 > sup(f(x), x)", {}, "both are oo for f(x) = x"),
+    ("sup(x*sin(x), x) - 1 < sup(x*sin(x), x)", {}, "both are oo"),
+    ("integral(1/(x + sin(x)^2), x, 1, oo) < oo", {}, "the integrand is above 1/(x + 1)"),
+    ("integral(f(x), x, 0, 1) < oo", {}, "f may be 1/x"),
+    ("at(risk(phi), mu = 0) + at(risk(phi), mu = 1) = 1", A_TEST, "with C = {x > 1/2} it is 2*Phi(-1/2)"),
+    ("sup(P(C), mu) = P(C)", A_TEST, "with C = {x > 0} it is 1 against Phi(mu)"),
+    ("at(BF(mu = 1, mu = -1), x = x - 1) > 1", {**NORMAL, "assume": "x > 0"}, "it is exp(-1) at x = 1/2"),
+    ("limit(sum(x)/n, n, oo) = 0", SAMPLE, "every x may be 1"),
+    ("limit(BF(mu = 0, mu ~ Normal(0, 1)), n, oo) = oo", SAMPLE, "it goes to 0 if every x is 1"),
+    ("at(sum(x), n = 2) = at(sum(x), n = 3)", SAMPLE, "the third value need not be 0"),
+    ("sup(BF(mu ~ Any(), mu = 0)) > 1", {**NORMAL, "assume": "mu >= 0", "at": "x = -1"}, "0 fits best"),
+    ("sup(BF(mu ~ Symmetric(0), mu = 0)) > 5", {**NORMAL, "assume": "mu <= 0.1", "at": "x = 3"}, "exp(0.3) < 5"),
 ]
 TRUE = [
     ("sum(x) >= 5*min(x)", {"likelihood": "x[1..5] ~ Exponential(r)"}, "there are five terms"),
@@ -52,6 +72,13 @@ TRUE = [
     ("increasing((m - 0.2)^2, m)", {**BINOMIAL, "at": "n = 2*m, k = 0"}, "m is 0, 1/2, 1, ..."),
     ("sup(m*(2.5 - m), m) = 1.5", {**BINOMIAL, "at": "n = 2*m, k = 0"}, "m is 0, 1/2, 1, ..."),
     ("sup(theta, theta) = 1/2", {**BINOMIAL, "prior": "theta ~ Uniform(0, 1/2)"}, "the prior ends there"),
+    ("L(0) > 0", {**NORMAL, "prior": "mu ~ Normal(0, 1)", "assume": "L(mu) > 0"}, "0 is a value of mu"),
+    ("f(1/2) <= f(0)", {"likelihood": "f(t)", "prior": "t ~ Beta(1, 1)", "assume": "f(t) <= f(0)"}, "t can be 1/2"),
+    ("posterior_mean(theta) < c", {**BINOMIAL, "prior": "theta ~ Beta(1, 1)", "assume": "theta <= c"}, "c >= 1"),
+    ("prior(mu < -2) = 0", {**NORMAL, "prior": "mu ~ Symmetric(0)", "assume": "mu > -1"}, "mu is above -1"),
+    ("f(3) >= f(2)", {"likelihood": "f(theta)", "assume": "f(3) >= f(2) + f(1)"}, "a likelihood is not negative"),
+    ("y^2 >= 0", {"at": "y = sqrt(x)"}, "y is not real for a negative x"),
+    ("posterior_mean(sqrt(a)^2) >= 0", {**NORMAL, "prior": "mu ~ Normal(0, 1)"}, "the same for a"),
 ]
 
 
@@ -79,6 +106,11 @@ def test_monotone_in_a_count_against_each_value(formula, value, n):
     rises = all(a < b for a, b in pairwise(map(value, range(n + 1))))
     verdict = sb.Model(**BINOMIAL).prove(f"increasing({formula}, k)", at=f"n = {n}")
     assert verdict.verdict == ("proved" if rises else "refuted")
+
+
+def test_what_other_values_leave_out_is_listed():
+    verdict = sb.Model(**BINOMIAL).prove("at(predictive(theta = 1/2), k = k + 1) > 0")
+    assert (verdict.verdict, len(verdict.json()["undefined_where"])) == ("proved", 1)  # at k = n
 
 
 def test_a_counterexample_needs_assumptions_that_can_hold():

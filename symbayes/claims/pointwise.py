@@ -1,0 +1,78 @@
+"""An assumption that names a parameter holds at each of its values, and a counterexample has to allow for that."""
+
+from collections.abc import Iterator
+
+import sympy
+from sympy import Expr, S
+from sympy.core.function import AppliedUndef
+
+from symbayes.algebra.facts import Facts
+from symbayes.algebra.proving.prover import example, follows
+from symbayes.algebra.proving.witness import Point
+from symbayes.algebra.solve import solved
+from symbayes.claims.scope import Scope
+from symbayes.errors import Unsupported
+from symbayes.model.prior import Prior
+from symbayes.model.specification import at_values
+from symbayes.symbolic.logic import (
+    Proposition,
+    all_of,
+    any_of,
+    compare,
+    conjuncts,
+    implies,
+    involves,
+    relations,
+    symbols_of,
+)
+from symbayes.symbolic.text import text
+from symbayes.symbolic.values import replaced
+
+
+def check_throughout(point: Point, scope: Scope) -> None:
+    """The search saw such an assumption at a few of the parameter's values at most. This looks at the rest."""
+    calls = {call: value for call, value in point.items() if isinstance(call, AppliedUndef)}
+    for prior in scope.record.priors or [scope.setting.prior]:
+        parameters = scope.setting.parameters() | prior.draws.keys()
+        values = {name: value for name, value in scope.values.items() if all(name != x.name for x in parameters)}
+        constants = {x: value for x, value in point.items() if x.is_Symbol and x not in parameters}
+        supports = dict(_supports(prior))
+        support = replaced(at_values(all_of([*supports.values(), prior.restriction]), values), constants)
+        for stated in (p for p in conjuncts(scope.setting.assumptions) if symbols_of(p) & parameters):
+            given = at_values(stated, values)
+            assumed = replaced(given, constants)
+            if involves(assumed, AppliedUndef):
+                instances = (replaced(implies(support, assumed), at) for at in _places(assumed, calls, parameters))
+                holds = isinstance(example(Facts(), replaced(all_of(instances), calls)), dict)
+            elif symbols_of(stated) & parameters <= supports.keys() and assumed != given:
+                holds = follows(assumed, Facts([support]))
+            else:  # it is free of the counterexample, or it says which values the parameter has
+                continue
+            if not holds:
+                raise Unsupported(
+                    f"the values found to break it may not satisfy {text(stated)} at every value of the parameter"
+                )
+
+
+def _supports(prior: Prior) -> Iterator[tuple[Expr, Proposition]]:
+    """The parameters whose values the prior fixes, as a class does not."""
+    for x, draw in prior.draws.items():
+        if draw.shapes:
+            yield x, all_of([compare(x, ">="), compare(sum(draw.variables), "=", 1)])
+        elif all(law.kind != "class" for law in draw.laws):
+            parts = (compare(x, "=", law.low) if law.kind == "point" else all_of(law.support(x)) for law in draw.laws)
+            yield x, any_of(parts)
+
+
+def _places(assumed: Proposition, calls: Point, parameters: set[Expr]) -> Iterator[dict[Expr, Expr]]:
+    """The values of the parameters at which the assumption speaks of one of the calls."""
+    for pattern in sympy.Tuple(*(S(r.difference) for r in relations(assumed))).atoms(AppliedUndef):
+        for call in (call for call in calls if call.func == pattern.func):
+            place = {}
+            for arg, value in zip(pattern.args, call.args, strict=False):
+                for x in arg.free_symbols & parameters:
+                    if len(arg.free_symbols) > 1 or (root := solved(arg - value, x, Facts())) is None:
+                        raise Unsupported(f"it could not be told what the assumptions say of {text(call)}")
+                    place[x] = root[0]
+            if place:
+                yield place
