@@ -112,7 +112,7 @@ class NormalForms:
                 rest *= base**exponent
                 continue
             if not within(signs, NONNEGATIVE):
-                base, rest = -base, rest * (-1) ** exponent
+                base, rest = -base, rest * S.NegativeOne**exponent
             if base.is_Rational:
                 total += exponent * (self._integer_logarithm(base.p) - self._integer_logarithm(base.q))
             elif self.arguments.get(base, (None,))[0] is exp:

@@ -39,7 +39,17 @@ def slope(expr: Expr, x: Expr, facts: Facts) -> Expr:
         change = derivative(expr, x)
     forms = NormalForms(facts)
     number, found = factors(forms.of_all([change])[0])
-    return doubtful_factors(number, ((forms.meaning(base), count) for base, count in found), facts)
+    return doubtful_factors(number, ((_without_logs(forms.meaning(base), facts), n) for base, n in found), facts)
+
+
+def _without_logs(expr: Expr, facts: Facts) -> Expr:
+    """log(a) + log(b) - log(c) has the sign of a*b - c, whose root can be solved for."""
+    terms = expr.as_coefficients_dict()
+    is_plain = (isinstance(t, sympy.log) and n.is_Integer and abs(n) < 5 for t, n in terms.items())
+    if not expr.is_Add or not all(is_plain) or not facts.positive(*(term.args[0] for term in terms)):
+        return expr
+    above, below = (sympy.Mul(*(t.args[0] ** abs(n) for t, n in terms.items() if n * side > 0)) for side in (1, -1))
+    return above - below
 
 
 def with_gammas_cancelled(expr: Expr, facts: Facts) -> Expr:

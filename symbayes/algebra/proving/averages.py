@@ -16,7 +16,7 @@ from sympy import Add, Expr, S
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.proving.checker import is_chain
 from symbayes.symbolic.building import rebuilt
-from symbayes.symbolic.functions import symbol
+from symbayes.symbolic.functions import Binder, Reduction, symbol
 from symbayes.symbolic.logic import (
     NEGATIVE,
     NONNEGATIVE,
@@ -62,7 +62,10 @@ def _blocks(proposition: Proposition, facts: Facts) -> list[dict[Expr, Weights]]
     if len(symbols) < _FEWEST or len(masses := set(filter(facts.positive, symbols))) < _FEWEST:
         return []
     weights: dict[Expr, Weights] = defaultdict(dict)
-    for total in sympy.Tuple(*(side for r in relations(proposition) for side in (r.left, r.right))).atoms(Add):
+    sides = sympy.Tuple(*(side for r in relations(proposition) for side in (r.left, r.right)))
+    # Under an integral or a sum, what multiplies a mass varies, and so has no one average.
+    masses.difference_update(*(node.free_symbols for node in sides.atoms(Binder, Reduction)))
+    for total in sides.atoms(Add):
         for term in total.args:
             own = list(term.free_symbols & masses)
             if len(own) == 1 and not (weight := term / own[0]).has(own[0]):

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
-from sympy import Function, S
+from sympy import Function, Max, Min, S
 
 from symbayes.algebra.facts import Facts, is_constant
 from symbayes.algebra.proving import checker
@@ -16,9 +16,27 @@ from symbayes.algebra.proving.witness import Point, Witnesses
 from symbayes.errors import OutOfTime, Unsupported
 from symbayes.limits import seconds_left, time_limit
 from symbayes.numeric.digits import constant_signs
-from symbayes.symbolic.logic import ANY, FALSE, TRUE, Proposition, Relation, all_of, conjuncts, settled
+from symbayes.symbolic.functions import Integral
+from symbayes.symbolic.logic import (
+    ANY,
+    FALSE,
+    NONZERO,
+    POSITIVE,
+    TRUE,
+    ZERO,
+    Proposition,
+    Relation,
+    all_of,
+    conjuncts,
+    flipped,
+    involves,
+    join,
+    rewritten,
+    settled,
+)
 
 _SLICE = 15.0  # seconds for one attempt, so that the others get their turn
+BRIEF = 1.0
 _GLANCE = 2  # rounds of the search for values that cost less than one for a certificate
 
 
@@ -42,20 +60,24 @@ def constants_settled(proposition: Proposition) -> Proposition:
     return settled(proposition, lambda expr: constant_signs(S(expr)) if is_constant(S(expr)) else ANY)
 
 
-def impossible(propositions: Sequence[Proposition], facts: Facts, rounds: int = 60) -> Outcome:
-    """A proof that no values satisfy all of `propositions` and the facts, or else values that do, or None."""
+def impossible(propositions: Sequence[Proposition], facts: Facts, rounds: int = 60, brief: bool = False) -> Outcome:
+    """A proof that no values satisfy all of `propositions` and the facts, or else values that do, or None.
+
+    A caller with other ways to try is `brief` first, since most certificates are found at once or never.
+    """
     whole = constants_settled(all_of([*propositions, *facts.holding]))
     if whole in (FALSE, TRUE):
         return Proof() if whole == FALSE else {}
     witnesses = Witnesses(whole, facts)
     averaged, block_notes = with_averages(whole, facts)
-    if rounds and not block_notes and (point := witnesses.search(_GLANCE)) is not None:
+    is_cheap = not block_notes and not involves(whole, Integral)  # each value tried would need a quadrature
+    if rounds and is_cheap and (point := witnesses.search(_GLANCE)) is not None:
         return point
     hint = None
     for (restated, notes), thorough in product({averaged: block_notes, whole: ()}.items(), (False, True)):
-        with suppress(Unsupported), time_limit(max(_SLICE, min(seconds_left(), 1e6) / 3)):
+        with suppress(Unsupported), time_limit(BRIEF if brief else max(_SLICE, min(seconds_left(), 1e6) / 3)):
             known = facts.given(*filter(_is_polynomial, conjuncts(all_of([whole, restated]))))
-            encoding = Encoding(restated, known, thorough)
+            encoding = Encoding(rewritten(restated, _without_extreme), known, thorough)
             if thorough and not encoding.has_lemmas:
                 continue
             search = Search(encoding)
@@ -75,6 +97,18 @@ def impossible(propositions: Sequence[Proposition], facts: Facts, rounds: int = 
         with suppress(OutOfTime), time_limit(_SLICE):
             return witnesses.at_a_root(_GLANCE) or witnesses.search(rounds, hint)
     return None
+
+
+def _without_extreme(relation: Relation) -> Proposition:
+    """max(a, b) < c says that a < c and b < c, which needs no variable for the maximum and no split."""
+    for side, signs in (("left", relation.signs), ("right", flipped(relation.signs))):
+        node = getattr(relation, side)
+        if not isinstance(node, Min | Max) or len(node.args) > 4 or signs in (ZERO, NONZERO):
+            continue
+        if any(arg.is_Add or arg.is_Mul for arg in node.args):  # plain values are best ordered through the variable
+            parts = (_without_extreme(replace(relation, **{side: arg})) for arg in node.args)
+            return join(isinstance(node, Min) == bool(signs & POSITIVE), parts)
+    return relation
 
 
 def _is_polynomial(proposition: Proposition) -> bool:

@@ -21,6 +21,10 @@ from symbayes.symbolic.rationals import as_rational
 _MOST_PRODUCTS = 2500
 
 
+class _Context(z3.Context):
+    owner = False  # the destructor asks for this, even if time ran out before the constructor set it
+
+
 @dataclass(frozen=True)
 class Advice:
     """A point that satisfies the facts, or else those facts that seem to be enough for a contradiction."""
@@ -84,7 +88,7 @@ def _signed_products(signs: Sequence[int], degree: int) -> Iterator[tuple[int, .
 
 def _solve(count: int, conditions: Iterable[str], seconds: float) -> tuple[Any, list[Any]]:
     """z3's answer about the real unknowns x0, x1, ..., and their values if there are any."""
-    solver = z3.Solver(ctx=z3.Context())
+    solver = z3.Solver(ctx=_Context())
     solver.set(timeout=max(int(1000 * min(seconds, seconds_left())), 1), max_memory=1500, ctrl_c=False)
     declarations = "".join(f"(declare-const x{i} Real)" for i in range(count))
     solver.from_string(declarations + "".join(f"(assert {condition})" for condition in conditions))
