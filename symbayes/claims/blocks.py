@@ -8,10 +8,13 @@ from typing import Any, NamedTuple
 import sympy
 from flint import arb, ctx, fmpq
 from sympy import Add, Expr, S
+from sympy.core.function import AppliedUndef
 
 from symbayes.algebra.facts import is_constant
 from symbayes.algebra.proving.prover import follows
 from symbayes.algebra.proving.witness import Witnesses
+from symbayes.algebra.solve import solved
+from symbayes.claims.pointwise import as_assumed
 from symbayes.claims.scope import Scope
 from symbayes.errors import Undefined, Unsupported
 from symbayes.evidence.analysis import EVERYTHING, Analysis
@@ -24,7 +27,20 @@ from symbayes.numeric.certified.balls import Balls
 from symbayes.numeric.program import compiled
 from symbayes.symbolic.building import call
 from symbayes.symbolic.functions import Enclosure, symbol
-from symbayes.symbolic.logic import FALSE, NEGATIVE, POSITIVE, Relation, all_of, compare, symbols_of
+from symbayes.symbolic.logic import (
+    FALSE,
+    NEGATIVE,
+    POSITIVE,
+    Relation,
+    all_of,
+    any_of,
+    compare,
+    conjuncts,
+    connected,
+    involves,
+    relations,
+    symbols_of,
+)
 from symbayes.symbolic.rationals import as_fmpq, as_rational
 from symbayes.symbolic.text import text
 from symbayes.symbolic.values import replaced
@@ -61,11 +77,26 @@ class Blocks:
         return inside(self.analysis, self.regions[name], FALSE)
 
     def extremes(self, name: str) -> tuple[Expr, Expr]:
-        block = Hypothesis(self.pair[0].node, self.regions[name])
+        block = as_assumed(Hypothesis(self.pair[0].node, self.regions[name]), self.analysis)
         low, high = (maximised(self.analysis, block, [], side)[0] for side in (-1, 1))
         if len(low) > 1 or len(high) > 1:
             raise Unsupported("the likelihood's extremes depend on the data: give their values")
+        if not self._is_never_empty(name):
+            raise Unsupported("a hypothesis, or the gap between the two, may be empty: rule that out under assume")
         return low[0][1], high[0][1]
+
+    def _is_never_empty(self, name: str) -> bool:
+        """Whether a block that holds a point for some values of the constants does so for all."""
+        analysis, facts = self.analysis, self.scope.facts
+        parts = conjuncts(at_values(all_of([possible_values(analysis), self.regions[name]]), analysis.values))
+        plain = [p for p in parts if not involves(p, AppliedUndef)]
+        region = all_of(connected(plain, symbols_of(*plain) - analysis.parameters))
+        if len(own := symbols_of(region) & analysis.parameters) != 1:
+            return not own and follows(region, facts)
+        (x,) = own
+        edges = {root[0] for r in relations(region) if (root := solved(S(r.difference), x, facts))}
+        points = {(a + b) / 2 for a in edges for b in edges} | {edge + step for edge in edges for step in (1, -1)}
+        return follows(any_of(replaced(region, {x: point}) for point in sorted(points, key=str)), facts)
 
     def scores(self, measure: str) -> tuple[Expr, Expr]:
         scope = self.scope.within(self.scope.values)

@@ -5,6 +5,7 @@ from sympy import Expr, S
 
 from symbayes.algebra.calculus.continuity import is_undefined, may_jump
 from symbayes.algebra.calculus.extremes import interval, supremum
+from symbayes.algebra.calculus.limits import NoLimit
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.proving.prover import follows
 from symbayes.algebra.solve import solved
@@ -13,16 +14,28 @@ from symbayes.claims.class_bounds import class_supremum
 from symbayes.claims.extended import Cases, finite_case
 from symbayes.claims.finiteness import check_suprema
 from symbayes.claims.scope import Scope
-from symbayes.errors import Unsupported
+from symbayes.claims.splitting import doubtful_factor, sign_cases
+from symbayes.errors import OutOfTime, Unsupported
 from symbayes.model.reader import arguments
 from symbayes.numeric.exact import with_rationals
 from symbayes.symbolic.building import call
 from symbayes.symbolic.functions import Expectation
-from symbayes.symbolic.logic import TRUE, ZERO, Proposition, Relation, all_of, disjuncts, involves, symbols_of
+from symbayes.symbolic.logic import (
+    TRUE,
+    ZERO,
+    Proposition,
+    Relation,
+    all_of,
+    conjuncts,
+    disjuncts,
+    involves,
+    symbols_of,
+)
 from symbayes.symbolic.values import replace, replaced
 from symbayes.syntax import Node
 
 _MOST_INTEGERS = 2000
+_MOST_SPLITS = 2  # one inside another
 _INFINITE = "the expression may be infinite: rule that out under assume"
 
 
@@ -75,12 +88,37 @@ def _over_all(cases: Cases, symbols: list[Expr], ranges: list[Proposition], fact
             found: Cases = []
             for guard, value in cases:
                 known = facts.given(*others, guard)
-                tops = _over(value, x, own, known, scope) if value.has(x) or is_tied else [(TRUE, value)]
+                tops = _in_cases(value, x, own, known, scope) if value.has(x) or is_tied else [(TRUE, value)]
                 found += [(all_of([guard, more]), top) for more, top in tops]
             return _over_all(found, rest, others, facts, scope)
         except Unsupported as error:
             failure = error
     raise failure
+
+
+def _in_cases(
+    expr: Expr, x: Expr, ranges: list[Proposition], facts: Facts, scope: Scope, splits: int = _MOST_SPLITS
+) -> Cases:
+    """The supremum over x, for each sign of another symbol in turn if it has no one formula."""
+    try:
+        return _over(expr, x, ranges, facts, scope)
+    except OutOfTime:
+        raise
+    except Unsupported as failure:
+        doubt = failure.doubt if isinstance(failure, NoLimit) else S.One
+        candidates = (doubt, *sorted(expr.free_symbols.union(symbols_of(*ranges)) - {x}, key=str))
+        factor = next(filter(None, (doubtful_factor(candidate, facts) for candidate in candidates)), None)
+        if not splits or factor is None:
+            raise
+    found: Cases = []
+    attained = list(scope.record.attained)
+    for case, root, known in sign_cases(factor, facts):
+        own = [part for p in ranges for part in conjuncts(replaced(p, root))]
+        if is_undefined(there := replace(expr, root)):
+            raise Unsupported("the expression has no value where its bound would lie")
+        found += [(all_of([case, guard]), top) for guard, top in _in_cases(there, x, own, known, scope, splits - 1)]
+    scope.record.attained = attained  # each place holds in its own case only
+    return found
 
 
 def _over(expr: Expr, x: Expr, ranges: list[Proposition], facts: Facts, scope: Scope) -> Cases:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import product
+from itertools import combinations, product
 
 import sympy
 from sympy import Expr, Mul, S
@@ -37,11 +37,11 @@ from symbayes.symbolic.values import replaced
 Means = dict[Expr, Expr]  # for each shape, the symbol for its mean in one block
 
 
-def impossible_in_class(proposition: Proposition, facts: Facts, scope: Scope) -> Proof | None:
+def impossible_in_class(proposition: Proposition, facts: Facts, scope: Scope, brief: bool = False) -> Proof | None:
     """A proof that no priors of their classes, and no values, satisfy the proposition and the facts."""
     loose, notes = _relaxed(all_of([proposition, *facts.holding]), facts, scope)
     loose = constants_settled(loose)
-    proof = impossible([loose], signs_of_symbols(loose, facts.integers), rounds=0)
+    proof = impossible([loose], signs_of_symbols(loose, facts.integers), rounds=0, brief=brief)
     return replace(proof, notes=(*notes, *proof.notes)) if isinstance(proof, Proof) else None
 
 
@@ -79,7 +79,7 @@ def _about_means(prior: UnknownPrior, block: Block, mass: Expr, means: Means) ->
     signs = [Relation(mean, s) for shape, mean in means.items() if (s := inside.sign(shape)) not in (ANY, NONZERO)]
     weights = filter(inside.nonnegative, (S.One, *means))
     linear = [fact for weight in weights for fact in _weighted(prior, holding, weight, means)]
-    known = all_of([*linear, *_within_bounds(prior, block, means)])
+    known = all_of([*linear, *_cauchy_schwarz(prior, inside, means), *_within_bounds(prior, block, means)])
     is_inhabited = mass == 1 or (not block.holding and any(map(prior.has_a_point, block.cells)))
     if is_inhabited or (unknowns_of(known) <= set(means.values()) and isinstance(example(Facts(signs), known), dict)):
         return [*signs, known]
@@ -96,6 +96,15 @@ def _weighted(prior: UnknownPrior, holding: list[Relation], weight: Expr, means:
             yield implies(compare(size, ">"), Relation(prior.mean(body, means), relation.signs))
     multiples = [mean for shape, mean in means.items() if shape != weight and weight in Mul.make_args(shape)]
     yield implies(compare(size, "="), all_of(compare(mean, "=") for mean in multiples))
+
+
+def _cauchy_schwarz(prior: UnknownPrior, inside: Facts, means: Means) -> Iterator[Proposition]:
+    """The mean of sqrt(a*b) is at most the root of the product of their means. So no variance is negative."""
+    every = {S.One: S.One, **means}
+    for a, b in combinations(filter(inside.nonnegative, every), 2):
+        for shape in (shape for shape in every if sympy.powsimp(a * b / shape**2, combine="exp") == 1):
+            prior.scope.record.relied.append("the Cauchy-Schwarz inequality")
+            yield compare(every[shape] ** 2, "<=", every[a] * every[b])
 
 
 def _within_bounds(prior: UnknownPrior, block: Block, means: Means) -> Iterator[Proposition]:

@@ -72,7 +72,9 @@ class UnknownPrior:
         ends = [{end.left, end.right} for end in self.range]  # what is assumed may leave these out
         self.range += [p for p in conjuncts(self.pointwise) if isinstance(p, Relation) and {p.left, p.right} in ends]
         merged: dict[object, Block] = {}
-        for block in self._cut([], self.bodies, self.pointwise, self.facts.given(*self.range)):
+        plain = [p for p in conjuncts(self.pointwise) if isinstance(p, Relation) and not involves(p, AppliedUndef)]
+        cell = [p for p in plain if p not in self.range and any(bounds([p], self.x, self.facts)[:2])]
+        for block in self._cut(cell, self.bodies, self.pointwise, self.facts.given(*self.range, *cell)):
             whole = merged.setdefault((block.bodies, frozenset(block.holding)), Block([], block.bodies, block.holding))
             whole.cells.extend(block.cells)
         self.blocks = list(merged.values())
@@ -99,7 +101,7 @@ class UnknownPrior:
         found: dict[Expr, Expr] = defaultdict(lambda: S.Zero)
         for term in Add.make_args(body):
             constant, varying = term.as_independent(self.x, as_Add=False)
-            found[varying or S.One] += constant
+            found[sympy.powsimp(varying, combine="exp") or S.One] += constant
         return found
 
     def shapes(self, block: Block) -> list[Expr]:

@@ -92,11 +92,14 @@ def _attack(statement: Statement) -> Outcome:
     negation = all_of([statement.claim.negated(), *scope.lemmas])
     if not involves(statement.failure, Expectation):
         return impossible_by_calculus([negation], facts, scope.record.relied)
-    proof = impossible_in_class(negation, facts, scope)
+    attempts = [negation]
+    proof = impossible_in_class(negation, facts, scope, brief=True)
     for side in (1, -1):  # means that are bounded one at a time can allow more than any one prior does
         if proof is None and (known := list(class_bounds(statement.cases, side, facts, scope))):
-            negation = all_of([negation, *known])
-            proof = impossible_in_class(negation, facts, scope)
+            attempts.append(all_of([attempts[-1], *known]))
+            proof = impossible_in_class(attempts[-1], facts, scope, brief=True)
+    for attempt in reversed(attempts):
+        proof = proof or impossible_in_class(attempt, facts, scope)
     return proof
 
 

@@ -9,21 +9,16 @@ from symbayes.algebra.calculus.continuity import is_undefined
 from symbayes.algebra.calculus.limits import NoLimit, limit, sign_near
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.products import tidy
-from symbayes.algebra.rational import factors
-from symbayes.algebra.solve import solved
 from symbayes.claims.binding import ranging
 from symbayes.claims.extended import Cases, finite_case, is_infinite
 from symbayes.claims.scope import Scope
+from symbayes.claims.splitting import doubtful_factor, sign_cases
 from symbayes.errors import Undefined, Unsupported
 from symbayes.model.reader import arguments
 from symbayes.symbolic.logic import (
     FALSE,
-    NEGATIVE,
-    POSITIVE,
     TRUE,
-    ZERO,
     Proposition,
-    Relation,
     all_of,
     any_of,
     in_between,
@@ -33,7 +28,6 @@ from symbayes.symbolic.values import replace, replaced
 from symbayes.syntax import Node
 
 _MOST_SPLITS = 4  # one inside another
-_SIGNS = (POSITIVE, NEGATIVE, ZERO)
 
 
 def limit_of(scope: Scope, node: Node) -> Cases:
@@ -69,12 +63,9 @@ class _Approach:
         try:
             yield TRUE, self._limit(facts, relied)
         except NoLimit as failure:
-            if not splits or (factor := _doubtful_factor(failure.doubt, facts)) is None:
+            if not splits or (factor := doubtful_factor(failure.doubt, facts)) is None:
                 raise
-            for sign in (sign for sign in _SIGNS if sign & facts.sign(factor)):
-                case = Relation(factor, sign)
-                root = _root(factor, facts) if sign == ZERO else {}
-                known = facts.given(case, replaced(all_of(facts.holding), root))
+            for case, root, known in sign_cases(factor, facts):
                 for guard, value in self._at(root).cases(known, relied, splits - 1):
                     yield all_of([case, guard]), value
 
@@ -111,17 +102,3 @@ class _Approach:
         if verdict not in (TRUE, FALSE):
             raise failure
         return verdict == TRUE
-
-
-def _doubtful_factor(doubt: Expr, facts: Facts) -> Expr | None:
-    if doubt.is_number:
-        return None
-    return next((base for base, _ in factors(doubt)[1] if base.free_symbols and facts.sign(base) not in _SIGNS), None)
-
-
-def _root(factor: Expr, facts: Facts) -> dict[Expr, Expr]:
-    """The value of one of its symbols that makes the factor zero, if that can be solved for."""
-    for symbol in sorted(factor.free_symbols, key=str):
-        if root := solved(factor, symbol, facts):
-            return {symbol: root[0]}
-    return {}

@@ -1,6 +1,7 @@
 """An assumption that names a parameter holds at each of its values, and a counterexample has to allow for that."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import sympy
 from sympy import Expr, S
@@ -12,6 +13,8 @@ from symbayes.algebra.proving.witness import Point
 from symbayes.algebra.solve import solved
 from symbayes.claims.scope import Scope
 from symbayes.errors import Unsupported
+from symbayes.evidence.analysis import Analysis
+from symbayes.model.hypothesis import Hypothesis
 from symbayes.model.prior import Prior
 from symbayes.model.specification import at_values
 from symbayes.symbolic.logic import (
@@ -52,6 +55,14 @@ def check_throughout(point: Point, scope: Scope) -> None:
                 raise Unsupported(
                     f"the values found to break it may not satisfy {text(stated)} at every value of the parameter"
                 )
+
+
+def as_assumed(hypothesis: Hypothesis, analysis: Analysis) -> Hypothesis:
+    """Where no prior says which values a parameter has, the assumptions do, and a supremum must keep to them."""
+    stated = dict(_supports(analysis.setting.prior_under(hypothesis)))
+    plain = (p for p in analysis.pointwise if not involves(p, AppliedUndef))
+    bounds = [p for p in plain if (symbols_of(p) & analysis.parameters).isdisjoint(stated)]
+    return replace(hypothesis, region=all_of([hypothesis.region, *bounds])) if bounds else hypothesis
 
 
 def _supports(prior: Prior) -> Iterator[tuple[Expr, Proposition]]:

@@ -14,6 +14,7 @@ from symbayes.claims.bounds import bound
 from symbayes.claims.extended import Cases
 from symbayes.claims.finiteness import check_suprema
 from symbayes.claims.limits import limit_of
+from symbayes.claims.pointwise import as_assumed
 from symbayes.claims.scope import Scope
 from symbayes.decision import losses
 from symbayes.errors import Undefined, Unsupported
@@ -113,7 +114,7 @@ def _largest(scope: Scope, node: Node, hypothesis: Hypothesis, among: list[Hypot
     if not (hypothesis.likelihood or scope.setting.likelihood).statements:
         raise node.error(f"{node.text} needs a likelihood")
     analysis = scope.analysis(among)
-    cases, dimension = maximised(analysis, hypothesis, scope.record.relied)
+    cases, dimension = maximised(analysis, as_assumed(hypothesis, analysis), scope.record.relied)
     scope.results(analysis, node)
     cases = [(guard, with_rationals(value)) for guard, value in cases]
     if any(value.has(Binder) and value.has(AppliedUndef) for _, value in cases):

@@ -24,6 +24,7 @@ from symbayes.symbolic.logic import (
     Proposition,
     Relation,
     all_of,
+    connected,
     in_between,
     symbols_of,
     within,
@@ -45,7 +46,7 @@ def rounds_to(cases: Cases, number: Printed, rounded: dict[Expr, Printed], scope
         raise Unsupported(
             "with ≈ among the values, the expression must be continuous in them, and all else must have a value"
         )
-    if _reached(expr, number, inputs, scope):
+    if _reached(expr, number, inputs, rounded, scope):
         return TRUE
     box = {x: (as_fmpq(digits.low), as_fmpq(digits.high)) for x, digits in inputs.items()}
     with ctx.workprec(70):
@@ -55,9 +56,12 @@ def rounds_to(cases: Cases, number: Printed, rounded: dict[Expr, Printed], scope
     raise Unsupported("it could not be told whether some values that round to the inputs give this number")
 
 
-def _reached(expr: Expr, number: Printed, inputs: dict[Expr, Printed], scope: Scope) -> bool:
+def _reached(
+    expr: Expr, number: Printed, inputs: dict[Expr, Printed], rounded: dict[Expr, Printed], scope: Scope
+) -> bool:
     """Whether the value is on target at a corner of the box, or passes through it between two corners."""
-    conditions = [p for p in (*scope.premises, *scope.domain) if symbols_of(p) and symbols_of(p) <= inputs.keys()]
+    conditions = connected(filter(symbols_of, (*scope.premises, *scope.domain)), set(inputs))
+    inputs = inputs | {x: digits for x, digits in rounded.items() if x in symbols_of(*conditions)}  # tied to them
     centre, seen = {x: digits.value for x, digits in inputs.items()}, set()
     ends = {x: (digits.low, digits.high) for x, digits in list(inputs.items())[:_MOST_INPUTS]}
     corners = (centre | dict(zip(ends, corner, strict=True)) for corner in product(*ends.values()))

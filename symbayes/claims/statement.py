@@ -13,11 +13,13 @@ from symbayes.algebra.proving.prover import constants_settled
 from symbayes.claims.binding import at_other_values
 from symbayes.claims.extended import Cases, related
 from symbayes.claims.finiteness import check_against_infinity
+from symbayes.claims.instances import has_a_case
 from symbayes.claims.monotone import Monotone
 from symbayes.claims.quantities import quantity
 from symbayes.claims.rounding import rounds_to
+from symbayes.claims.samples import about_samples
 from symbayes.claims.scope import Record, Scope
-from symbayes.errors import suggestion
+from symbayes.errors import Unsupported, suggestion
 from symbayes.evidence.nesting import inside, nested_pairs
 from symbayes.model.reader import LOGICAL, arguments
 from symbayes.model.specification import Setting, Specification, at_values
@@ -85,6 +87,11 @@ class Statement:
         self.claim = self._proposition(self.tree, scope, _ASSERTED)
         scope.assume_possible(symbols_of(self.claim, *scope.domain) | set(map(symbol, scope.values)))
         self._assume_a_likelihood_is_not_negative()
+        if lemmas := list(about_samples(self.claim, scope)):
+            scope.lemmas += lemmas
+            scope.record.relied.append(
+                "that a sample's mean lies between its extremes, and its variance is not negative"
+            )
 
     @property
     def cases(self) -> Cases:
@@ -186,7 +193,11 @@ class Statement:
 
 def model_scope(setting: Setting) -> Scope:
     """The scope of a claim that says nothing: the model's values and premises."""
-    return Statement(setting, parse_one("0 = 0"), setting.assignment.exact).scope
+    statement = Statement(setting, parse_one("0 = 0"), setting.assignment.exact)
+    # Anything would follow from assumptions that contradict each other.
+    if setting.specification.assume and not has_a_case(statement.scope.premises, statement.scope, statement.tree):
+        raise Unsupported("no values were found that satisfy the assumptions")
+    return statement.scope
 
 
 def _typed_names(setting: Setting) -> dict[Node, Node]:

@@ -5,14 +5,16 @@ from itertools import combinations
 
 from sympy import Add, Expr
 
-from symbayes.errors import suggestion
+from symbayes.algebra.facts import Facts
+from symbayes.algebra.proving.prover import Proof, example
+from symbayes.errors import Unsupported, suggestion
 from symbayes.evidence.analysis import EVERYTHING, Analysis
 from symbayes.evidence.nesting import inside
 from symbayes.model.hypothesis import Hypothesis
 from symbayes.model.reader import indicator_of
-from symbayes.model.specification import Setting
+from symbayes.model.specification import Setting, at_values
 from symbayes.symbolic.functions import symbol
-from symbayes.symbolic.logic import FALSE, TRUE, Proposition, all_of, any_of, compare
+from symbayes.symbolic.logic import FALSE, Proposition, all_of, any_of, compare
 from symbayes.symbolic.values import Values
 from symbayes.syntax import Node
 
@@ -37,11 +39,21 @@ def check_partition(setting: Setting, action: Node, values: Values, almost: bool
     hypotheses = [hypothesis for hypothesis, _ in loss_table(setting, action)]
     if hypotheses == [EVERYTHING]:
         return
-    analysis = Analysis(setting, hypotheses, values)
-    if not inside(analysis, TRUE, any_of(h.region for h in hypotheses), almost):
+    analysis = Analysis(setting, hypotheses, values) if setting.parameters(hypotheses) else None
+
+    def is_empty(region: Proposition) -> bool:
+        if analysis is not None:
+            return inside(analysis, region, FALSE, almost)
+        # A risk needs no model, and its parameter is then any number that the assumptions allow.
+        outcome = example(Facts(), at_values(all_of([region, setting.assumptions]), values))
+        if outcome is None:
+            raise Unsupported(f"it could not be told whether the loss of {action.text} has a gap or an overlap")
+        return isinstance(outcome, Proof)
+
+    if not is_empty(any_of(h.region for h in hypotheses).negated()):
         raise action.error(f"the hypotheses in the loss of {action.text} do not cover every value of the parameter")
     for first, second in combinations(hypotheses, 2):
-        if not inside(analysis, all_of([first.region, second.region]), FALSE, almost):
+        if not is_empty(all_of([first.region, second.region])):
             raise action.error(f"in the loss of {action.text}, {first.node.text} and {second.node.text} overlap")
 
 

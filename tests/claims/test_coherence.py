@@ -101,3 +101,37 @@ def test_where_a_decision_turns(root):
         turn.favoured == "accept" and turn.odds == 1 / c and sympy.simplify(turn.bayes_factor - (1 - p) / (c * p)) == 0
     )
     assert sb.Study.load(root / "proofs/fishery.toml").decision().best == ["change_rules"]
+
+
+def normal_pair(inner, outer, prior="mu ~ Normal(0, 1)", assume=None):
+    model = sb.Model("x ~ Normal(mu, 1)", prior, at="x = 0", assume=assume, hypotheses={"A": inner, "B": outer})
+    (pair,) = model.coherence().pairs
+    return pair
+
+
+def test_a_gap_that_may_be_empty():
+    assert normal_pair("mu > a", "mu > b", assume="a > b > 0").priors == "some"
+    assert normal_pair("mu > a", "mu > b", assume="a >= b > 0").priors != "some"  # at a = b they are one set
+
+
+def test_an_assumption_narrows_a_class():
+    """Beyond 1 the likelihood is lower than anywhere between -1 and 1."""
+    assert normal_pair("0 < mu < 1", "mu > 0", "mu ~ Any()", "mu > -1").priors == "all"
+    assert normal_pair("0 < mu < 1", "mu > 0", "mu ~ Any()").priors == "some"
+
+
+def test_no_action_is_best_under_contradictory_assumptions():
+    model = sb.Model("x ~ Normal(mu, 1)", "mu ~ Normal(0, 1)", assume="c > 1; c < 0", loss={"a": "c", "b": "1"})
+    with pytest.raises(sb.InputError, match="nothing satisfies"):
+        model.decision()
+
+
+def test_a_risk_needs_no_likelihood():
+    parts = {
+        "loss": {"accept": {"H": 0, "K": 1}, "reject": {"H": 2, "K": 0}},
+        "rules": {"r": {"C": "reject", "D": "accept"}},
+    }
+    claim = "theta <= 0 implies risk(r) = 2*P(C)"
+    assert sb.Model(hypotheses={"H": "theta <= 0", "K": "theta > 0"}, **parts).prove(claim).verdict == "proved"
+    with pytest.raises(sb.InputError, match="do not cover"):
+        sb.Model(hypotheses={"H": "theta <= 0", "K": "theta > 1"}, **parts).prove(claim)

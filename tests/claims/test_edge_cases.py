@@ -64,6 +64,9 @@ FALSE = [
     ("at(sum(x), n = 2) = at(sum(x), n = 3)", SAMPLE, "the third value need not be 0"),
     ("sup(BF(mu ~ Any(), mu = 0)) > 1", {**NORMAL, "assume": "mu >= 0", "at": "x = -1"}, "0 fits best"),
     ("sup(BF(mu ~ Symmetric(0), mu = 0)) > 5", {**NORMAL, "assume": "mu <= 0.1", "at": "x = 3"}, "exp(0.3) < 5"),
+    ("t ≈ 2.54", {"assume": "t < u + 0.06", "at": "t ≈ 2.5, u ≈ 2.4"}, "t is below 2.51"),
+    ("log(1 + x) > x*log(2)" + OR_ELSE, {"assume": "0 < x <= 1"}, "they are equal at 1"),
+    ("sup(a*x, x) = oo or a < 0" + OR_ELSE, {}, "it is 0 at a = 0"),
 ]
 TRUE = [
     ("sum(x) >= 5*min(x)", {"likelihood": "x[1..5] ~ Exponential(r)"}, "there are five terms"),

@@ -1,0 +1,33 @@
+"""What holds of the statistics of any sample. To the prover, sum(x) and max(x) are otherwise unrelated numbers."""
+
+from collections.abc import Iterator
+
+import sympy
+from sympy import Expr, S
+
+from symbayes.claims.scope import Scope
+from symbayes.symbolic.functions import Reduction, count, greatest, least, total
+from symbayes.symbolic.logic import Proposition, compare, involves, relations, symbols_of
+from symbayes.symbolic.values import free_samples, replaced, substitute
+
+
+def about_samples(claim: Proposition, scope: Scope) -> Iterator[Proposition]:
+    statistics = sympy.Tuple(*(S(r.difference) for r in relations(claim))).atoms(Reduction)
+    for x, length in scope.setting.likelihood.lengths.items():
+        own = {node for node in statistics if node.args[0].free_symbols == {x} and not node.args[0].has(Reduction)}
+        yield from _between_statistics(own, substitute(length, scope.values))
+        of_each = [p for p in scope.premises if set().union(*map(free_samples, symbols_of(p))) == {x}]
+        for end in (end for end in (least(x), greatest(x)) if end in own):
+            yield from (replaced(p, {x: end}) for p in of_each if not involves(p, Reduction))
+
+
+def _between_statistics(statistics: set[Expr], length: Expr) -> Iterator[Proposition]:
+    for body in sorted({node.args[0] for node in statistics}, key=sympy.default_sort_key):
+        if count(body) in statistics:
+            yield compare(count(body), "=", length)
+        if least(body) in statistics:
+            yield compare(length * least(body), "<=", total(body))
+        if greatest(body) in statistics:
+            yield compare(total(body), "<=", length * greatest(body))
+        if {total(body), total(body**2)} <= statistics:
+            yield compare(total(body) ** 2, "<=", length * total(body**2))
