@@ -5,7 +5,7 @@ from sympy import Expr, S
 
 from symbayes.algebra.calculus.continuity import is_undefined, may_jump
 from symbayes.algebra.calculus.extremes import interval, supremum
-from symbayes.algebra.calculus.limits import NoLimit
+from symbayes.algebra.calculus.limits import InDoubt
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.proving.prover import follows
 from symbayes.algebra.solve import solved
@@ -67,8 +67,11 @@ def bound(scope: Scope, node: Node) -> Cases:
 
 def _check_that_they_occur(names: list[Node], body: Node, scope: Scope) -> None:
     model = scope.setting.specification
+    trees = [body, *model.likelihood, *model.prior, *model.at.values()]
+    for loss in model.losses.values():
+        trees += map(scope.reader.expanded, [loss] if isinstance(loss, Node) else [*loss, *loss.values()])
     for name in names:
-        if not any(name.text in tree.names() for tree in (body, *model.likelihood, *model.prior, *model.at.values())):
+        if not any(name.text in tree.names() for tree in trees):
             raise name.error(f"{name.text} does not occur in the expression")
 
 
@@ -105,7 +108,7 @@ def _in_cases(
     except OutOfTime:
         raise
     except Unsupported as failure:
-        doubt = failure.doubt if isinstance(failure, NoLimit) else S.One
+        doubt = failure.doubt if isinstance(failure, InDoubt) else S.One
         candidates = (doubt, *sorted(expr.free_symbols.union(symbols_of(*ranges)) - {x}, key=str))
         factor = next(filter(None, (doubtful_factor(candidate, facts) for candidate in candidates)), None)
         if not splits or factor is None:

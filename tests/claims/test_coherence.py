@@ -135,3 +135,8 @@ def test_a_risk_needs_no_likelihood():
     assert sb.Model(hypotheses={"H": "theta <= 0", "K": "theta > 0"}, **parts).prove(claim).verdict == "proved"
     with pytest.raises(sb.InputError, match="do not cover"):
         sb.Model(hypotheses={"H": "theta <= 0", "K": "theta > 1"}, **parts).prove(claim)
+
+
+def test_the_least_squared_error_is_the_posterior_variance():
+    model = sb.Model("x ~ Normal(mu, 1)", "mu ~ Normal(0, tau)", loss={"guess": "(mu - d)^2"})
+    assert model.prove("inf(expected_loss(guess), d) = tau^2/(1 + tau^2)").verdict == "proved"

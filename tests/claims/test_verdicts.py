@@ -274,6 +274,17 @@ CLAIMS = [
     (T, "BIC(theta != 1/2, n) > AIC(theta != 1/2)", BINOMIAL, None, "0 < k < n; n >= 8"),
     (T, "min(x) <= sum(x)/n <= max(x) < 5 and sum(x)^2 <= n*sum(x^2)", "x[1..n] ~ Normal(mu, 1)", None, "x < 5"),
     (F, "sum(x)^2 < n*sum(x^2)", "x[1..n] ~ Normal(mu, 1)"),
+    (T, "limit(BF(mu > 0), x, oo) = oo", NORMAL, "mu ~ Normal(0, tau)"),
+    (T, "limit(p_value(mu = 0)/BF(mu = 0), x, oo) = 0", NORMAL, "mu ~ Normal(0, tau)"),
+    (T, "limit(x*exp(a^2*x^2)*erfc(a*x), x, oo) = 1/(a*sqrt(pi))", None, None, "a > 0"),
+    (F, "limit(x*Phi(-a*x), x, oo) = 0", None, None, "a >= 0"),
+    (T, "limit(log(a*x + 1) - log(x) + a, x, oo) = log(a) + a", None, None, "a > 0"),
+    (T, "limit(log(x) - 2*log(x + a), x, oo) = -oo", None, None, "a > 0"),
+    (T, "sup(a*p^(a - 1), a) = -1/(exp(1)*p*log(p))", None, None, "0 < a < 1; 0 < p < 1/exp(1)"),
+    (F, "sup(a*p^(a - 1), a) = -1/(exp(1)*p*log(p))", None, None, "0 < a < 1; 0 < p < 1/2"),
+    (T, "limit(a*log(x), x, 0) = -oo iff a > 0"),
+    (T, "BF(theta > 1/2) > 1 iff 2*k > n", BINOMIAL, "theta ~ Beta(1, 1)"),
+    (F, "BF(theta > 1/2) > 1 iff 2*k >= n", BINOMIAL, "theta ~ Beta(1, 1)"),
     (T, "at(BF(mu = 1, mu = -1), x = -x) < 1", NORMAL, None, "x > 0"),
 ]
 

@@ -33,8 +33,8 @@ def slope(expr: Expr, x: Expr, facts: Facts) -> Expr:
         if any(base.has(*GAMMAS) for base in varying):
             _, varying = _separated(with_gammas_cancelled(multiplied(varying), facts), x, facts)
         change = constant * sympy.Add(*(derivative(count * sympy.log(base), x) for base, count in varying.items()))
-        # A sum of functions leaves the denominator now, as its sign may not show in the normal form.
-        change *= sympy.Mul(*(base for base in varying if base.is_Add and base.has(sympy.Function)))
+        # A sum leaves the denominator now, as its sign may not show in the normal form.
+        change *= sympy.Mul(*(base for base in varying if base.is_Add))
     else:
         change = derivative(expr, x)
     forms = NormalForms(facts)

@@ -10,7 +10,7 @@ from sympy.core.function import AppliedUndef
 
 from symbayes.algebra.calculus.continuity import continuity, is_smooth
 from symbayes.algebra.calculus.derivatives import DERIVATIVES, derivative, slope, with_gammas_cancelled
-from symbayes.algebra.calculus.limits import end_value
+from symbayes.algebra.calculus.limits import InDoubt, end_value
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.products import tidy
 from symbayes.algebra.proving.prover import follows
@@ -113,7 +113,7 @@ class _Curve:
         elif known.nonnegative(-bend):
             yield from self._peak(trend, guard)
         else:
-            raise self.failure
+            raise InDoubt(str(self.failure), bend.as_independent(self.x, as_Add=False)[0])
 
     def _direction(self, trend: Expr, facts: Facts) -> int:
         """1 if the trend is shown never to be negative, -1 if never positive, and otherwise 0."""

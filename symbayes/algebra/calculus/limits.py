@@ -33,14 +33,18 @@ _AT_INFINITY = {  # the limits at -oo and at oo in the last argument, where ther
 }
 
 
-class NoLimit(Unsupported):
-    """Knowing the sign of `doubt`, which does not hold the limit's variable, would have taken the search further."""
+class InDoubt(Unsupported):
+    """Knowing the sign of `doubt`, which does not hold the variable, would have taken the search further."""
 
-    def __init__(self, doubt: Expr = S.One) -> None:
-        super().__init__(
-            "the limit could not be found" + " for all values of the other symbols" * (not doubt.is_number)
-        )
+    def __init__(self, message: str, doubt: Expr = S.One) -> None:
+        super().__init__(message)
         self.doubt = doubt
+
+
+class NoLimit(InDoubt):
+    def __init__(self, doubt: Expr = S.One) -> None:
+        message = "the limit could not be found" + " for all values of the other symbols" * (not doubt.is_number)
+        super().__init__(message, doubt)
 
 
 class Term(NamedTuple):
@@ -110,10 +114,19 @@ class _Asymptotics:
         if isinstance(expr, log):
             inner = self.limit(expr.args[0])
             return -oo if inner == 0 else log(self._positive(inner))
+        scale, varying = expr.as_independent(_W, as_Add=False)
+        if isinstance(varying, log) and (height := self.limit(varying)).is_infinite:
+            return height if self.sign(scale) == POSITIVE else -height
         if expr.is_Add and expr.has(log):
             parts = [self.limit(term) for term in expr.args]
             if not {oo, -oo} <= set(parts):
                 return next((part for part in parts if part.is_infinite), Add(*parts))
+            terms = expr.as_coefficients_dict()
+            logs = {term: count for term, count in terms.items() if isinstance(term, log)}
+            rest = Add(*(count * term for term, count in terms.items() if term not in logs))
+            if not any(node.has(_W) for node in rest.atoms(log)):  # logarithms that cancel are a product's
+                inner = self.limit(Mul(exp(rest), *(term.args[0] ** count for term, count in logs.items())))
+                return -oo if inner == 0 else log(self._positive(inner))
         coefficient, order = self.term(expr)
         if self.facts.zero(order):
             return coefficient
@@ -131,7 +144,8 @@ class _Asymptotics:
             return _product([Term(constant), *(self._raised(_lowest(base), S(count)) for base, count in found)])
         if expr.is_Add:
             return self._sharpened(expr, self._sum([self.term(arg) for arg in expr.args]))
-        parts = powers(Mul(*map(self._with_stirling, _gamma_factors(expr))), self.facts, _W)
+        simpler = (self._with_mills(self._with_stirling(factor)) for factor in _gamma_factors(expr))
+        parts = powers(Mul(*simpler), self.facts, _W)
         growth, terms = parts.pop(S.Exp1, S.Zero), []
         for base, count in parts.items():
             if count.has(_W):
@@ -162,6 +176,16 @@ class _Asymptotics:
             return factor
         rate, exponent = line[0], base.args[0] - fn.HALF
         return (sqrt(2 * pi) * multiplied({rate: exponent, _W: -exponent}) * exp(-rate / _W)) ** count
+
+    def _with_mills(self, factor: Expr) -> Expr:
+        """Far out, a normal tail is the density over the distance."""
+        base, count = factor.as_base_exp()
+        if not isinstance(base, special.Phi | sympy.erfc) or not count.is_Integer:
+            return factor
+        scale, distance = (1, -base.args[0]) if isinstance(base, special.Phi) else (2, sqrt(2) * base.args[0])
+        if self.limit(distance) is not oo:
+            return factor
+        return (scale * exp(-(distance**2) / 2) / (distance * sqrt(2 * pi))) ** count
 
     def _factor(self, expr: Expr) -> Term:
         if expr.is_Add or expr == _W or not expr.has(_W):

@@ -127,6 +127,10 @@ def inequalities(forms: NormalForms) -> Iterator[Lemma]:
             yield Lemma(implies(domain, tangents), "1 - 1/y < log(y) < y - 1, except at 1")
         elif function is special.Phi:
             yield Lemma(_same_sign(value - fn.HALF, args[0]), "the normal distribution function increases")
+        elif function is special.betainc and args[2] == fn.HALF:
+            a, b, _ = args
+            leans = implies(all_of([compare(a, ">"), compare(b, ">")]), _same_sign(value - fn.HALF, b - a))
+            yield Lemma(leans, "a beta distribution's median is above 1/2 where its first shape is the larger")
     yield from _pairs(forms, arbitrary=False)
 
 
