@@ -74,7 +74,8 @@ def _conclude(verdict: Verdict, statement: Statement, outcome: Outcome) -> None:
         verdict.verdict, verdict.proof = "proved", outcome
     elif outcome is not None:
         satisfied = set(statement.facts.holding)
-        has_a_case([p for p in scope.premises if p not in satisfied], scope, verdict.claim)
+        if not has_a_case([p for p in scope.premises if p not in satisfied], scope, verdict.claim):
+            raise Unsupported("it fails if the assumptions can hold, but no values were found that satisfy them")
         check_throughout(outcome, scope)
         verdict.verdict = "refuted"
         verdict.counterexample = {text(unknown): outcome[unknown] for unknown in sorted(outcome, key=text)}

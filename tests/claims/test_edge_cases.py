@@ -82,6 +82,7 @@ TRUE = [
     ("f(3) >= f(2)", {"likelihood": "f(theta)", "assume": "f(3) >= f(2) + f(1)"}, "a likelihood is not negative"),
     ("y^2 >= 0", {"at": "y = sqrt(x)"}, "y is not real for a negative x"),
     ("posterior_mean(sqrt(a)^2) >= 0", {**NORMAL, "prior": "mu ~ Normal(0, 1)"}, "the same for a"),
+    ("x > 0", {"assume": "y > 0; exp(y) < y^3/6"}, "no y is allowed, by the series"),
 ]
 
 
