@@ -60,14 +60,21 @@ class UnknownPrior:
         _, self.x, self.low, self.high, _ = nodes[0].args
         self.nodes, self.facts, self.scope = nodes, facts.without(self.x), scope
         self.bodies = tuple(node.args[0] for node in nodes)
-        parameters = scope.setting.parameters()
-        own = all_of(c.holds for c in scope.pointwise() if symbols_of(c.holds) & parameters <= {self.x})
+        draws = [item for prior in scope.record.priors for item in prior.draws.items()]
+        classed = {x for x, draw in draws if any(law.kind == "class" for law in draw.laws)}
+        parameters = scope.setting.parameters() | classed
+        own = all_of(c.holds for c in scope.pointwise(*classed) if symbols_of(c.holds) & parameters <= {self.x})
+        # An assumption on a symmetric class, or on two parameters, narrows the class in a way that is not followed.
+        others = set(conjuncts(scope.setting.assumptions)) - set(conjuncts(own))
+        self.is_too_wide = not classed.isdisjoint(symbols_of(*others))
         self.pointwise = at_values(own, {name: value for name, value in scope.values.items() if name != self.x.name})
         self.range = in_between(self.x, self.low, self.high, NONNEGATIVE)
         ends = [{end.left, end.right} for end in self.range]  # what is assumed may leave these out
         self.range += [p for p in conjuncts(self.pointwise) if isinstance(p, Relation) and {p.left, p.right} in ends]
         merged: dict[object, Block] = {}
-        for block in self._cut([], self.bodies, self.pointwise, self.facts.given(*self.range)):
+        plain = [p for p in conjuncts(self.pointwise) if isinstance(p, Relation) and not involves(p, AppliedUndef)]
+        cell = [p for p in plain if p not in self.range and any(bounds([p], self.x, self.facts)[:2])]
+        for block in self._cut(cell, self.bodies, self.pointwise, self.facts.given(*self.range, *cell)):
             whole = merged.setdefault((block.bodies, frozenset(block.holding)), Block([], block.bodies, block.holding))
             whole.cells.extend(block.cells)
         self.blocks = list(merged.values())
@@ -94,7 +101,7 @@ class UnknownPrior:
         found: dict[Expr, Expr] = defaultdict(lambda: S.Zero)
         for term in Add.make_args(body):
             constant, varying = term.as_independent(self.x, as_Add=False)
-            found[varying or S.One] += constant
+            found[sympy.powsimp(varying, combine="exp") or S.One] += constant
         return found
 
     def shapes(self, block: Block) -> list[Expr]:

@@ -15,6 +15,7 @@ from symbayes.algebra.solve import bounds
 from symbayes.claims.class_bounds import class_bounds
 from symbayes.claims.class_means import impossible_in_class
 from symbayes.claims.instances import check_constants, has_a_case, instances
+from symbayes.claims.pointwise import check_throughout
 from symbayes.claims.statement import Statement
 from symbayes.claims.verdict import Verdict
 from symbayes.errors import OutOfTime, SymbayesError, Undefined, Unsupported
@@ -73,7 +74,9 @@ def _conclude(verdict: Verdict, statement: Statement, outcome: Outcome) -> None:
         verdict.verdict, verdict.proof = "proved", outcome
     elif outcome is not None:
         satisfied = set(statement.facts.holding)
-        has_a_case([p for p in scope.premises if p not in satisfied], scope, verdict.claim)
+        if not has_a_case([p for p in scope.premises if p not in satisfied], scope, verdict.claim):
+            raise Unsupported("it fails if the assumptions can hold, but no values were found that satisfy them")
+        check_throughout(outcome, scope)
         verdict.verdict = "refuted"
         verdict.counterexample = {text(unknown): outcome[unknown] for unknown in sorted(outcome, key=text)}
     elif unknowns_of(statement.claim) or involves(statement.claim, Expectation):
@@ -90,11 +93,14 @@ def _attack(statement: Statement) -> Outcome:
     negation = all_of([statement.claim.negated(), *scope.lemmas])
     if not involves(statement.failure, Expectation):
         return impossible_by_calculus([negation], facts, scope.record.relied)
-    proof = impossible_in_class(negation, facts, scope)
+    attempts = [negation]
+    proof = impossible_in_class(negation, facts, scope, brief=True)
     for side in (1, -1):  # means that are bounded one at a time can allow more than any one prior does
         if proof is None and (known := list(class_bounds(statement.cases, side, facts, scope))):
-            negation = all_of([negation, *known])
-            proof = impossible_in_class(negation, facts, scope)
+            attempts.append(all_of([attempts[-1], *known]))
+            proof = impossible_in_class(attempts[-1], facts, scope, brief=True)
+    for attempt in reversed(attempts):
+        proof = proof or impossible_in_class(attempt, facts, scope)
     return proof
 
 
