@@ -3,12 +3,13 @@
 import math
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from symbayes.errors import InputError, SymbayesError
+from symbayes.errors import InputError, SymbayesError, Unsupported
 from symbayes.evidence.fast import FastForm
 from symbayes.model.inputs import python_name, value_statements
 from symbayes.model.specification import Setting
@@ -46,13 +47,25 @@ def log_bf_rows(factor: "BayesFactor", values: Mapping[str, Any], keep_going: bo
         row: dict[str, Any] = {name: float(c[index] if c.ndim else c) for name, c in columns.items()}
         row |= {name: _nested(name, own, row.pop) for name, own in shapes.items()}
         try:
-            logs[index] = float(factor.evaluate(row, digits=12).log_value)
+            logs[index] = _accurate(factor.evaluate(row, digits=12).log_value)
         except SymbayesError as error:
             errors[index] = error
             if not keep_going:
                 break
     shortcut = None if shape or long else _shortcut(form.one_row, values)
     return Rows(logs.reshape(shape), errors, shortcut)
+
+
+def _accurate(log: str) -> float:
+    """An evaluation shows fewer digits where it cannot reach those asked for, but a float cannot."""
+    number = Decimal(log)
+    if (
+        log != "0"
+        and number.is_finite()
+        and int(number.as_tuple().exponent) > -9 + max(number.adjusted(), 0) * bool(number)
+    ):
+        raise Unsupported(f"the logarithm is about {log}, but could not be found to 1e-9")
+    return float(number)
 
 
 def _lists(setting: Setting, arrays: Mapping[str, Any]) -> set[str]:

@@ -8,6 +8,7 @@ from typing import Any
 
 import sympy
 from sympy import Expr, S, Symbol
+from sympy.core.function import AppliedUndef
 
 from symbayes.errors import Unsupported
 from symbayes.symbolic.functions import Binder, Held, indicator
@@ -52,6 +53,8 @@ def compiled(expr: Expr) -> Op:
         return Op(expr.word, data=expr, free=frozenset(expr.free_symbols))
     if not expr.args:
         return Op("undefined")
+    if isinstance(expr, AppliedUndef):  # its name must not select an operation
+        return _apply(f"the arbitrary function {expr.func}", *map(compiled, expr.args))
     if expr.is_Add and (forms := either_tail(expr)):
         return _apply("either", compiled(forms[0]), *(_apply("add", *map(compiled, terms)) for terms in forms[1:]))
     if expr.is_Mul and (gates := [arg for arg in expr.args if isinstance(arg, indicator)]):

@@ -14,6 +14,8 @@ from symbayes.numeric.program import Env, compiled
 from symbayes.symbolic.functions import Binder
 
 Function = Callable[[arb], arb]
+_REACH = 3  # times the precision: the logarithm of the distance to an end, beyond which an integrand is cut off
+_FARTHEST = {True: arb(10**9), False: arb(25)}  # to look for other peaks: on the whole line, and in that logarithm
 
 
 def estimate_integral(node: Binder, points: Any, env: Env) -> arb:
@@ -21,6 +23,7 @@ def estimate_integral(node: Binder, points: Any, env: Env) -> arb:
     tolerance = arb(2) ** (32 - ctx.prec)
     integrand = _on_the_line(node, points, env)
     peak, width = _peak(integrand)
+    is_whole_line = all(end.is_infinite for end in node.args[2:])
 
     def stretched(v: arb) -> arb:
         sinh, cosh = v.sinh_cosh()
@@ -38,6 +41,10 @@ def estimate_integral(node: Binder, points: Any, env: Env) -> arb:
                 raise Unsupported("the integrand does not die away: the integral may diverge")
     low, high = ends
     count = len(values) - 1
+    reached = () if is_whole_line else (peak + width * end.sinh() for end in ends)
+    cut_off = sum((_lost_tail(integrand, u.mid().sgn()) for u in reached if abs(u) > _REACH * ctx.prec), arb(0))
+    for end in ends:
+        _look_beyond(stretched, end, end.sgn() * step, (_FARTHEST[is_whole_line] / width).asinh())
     trapezoid = sum(values) * step
     for _ in range(7):
         finer = trapezoid / 2 + sum(stretched(low + (j + 0.5) * step) for j in range(count)) * step / 2
@@ -47,7 +54,38 @@ def estimate_integral(node: Binder, points: Any, env: Env) -> arb:
     centre, half = (low + high) / 2, (high - low) / 2
     pairs = gauss_nodes(2 * (count * 2 // 3), 64 * (ctx.prec // 64 + 1))
     gauss = half * sum(weight * (stretched(centre + half * x) + stretched(centre - half * x)) for x, weight in pairs)
-    return trapezoid + arb(0, (4 * abs(trapezoid - gauss).mid() + 8 * top * tolerance).abs_upper())
+    return trapezoid + arb(0, (4 * abs(trapezoid - gauss).mid() + 8 * top * tolerance + cut_off).abs_upper())
+
+
+def _look_beyond(function: Function, end: arb, step: arb, farthest: arb) -> None:
+    """The integrand has died away by `end`. It must not come back."""
+    count = max(int(float((farthest - abs(end)) / abs(step))), 0)
+    if _comes_back(function, [end + j * step for j in range(-3, count + 1)]):
+        raise Unsupported("the integrand may have several narrow peaks, so the integral cannot be estimated")
+
+
+def _comes_back(function: Function, nodes: list[Any]) -> bool:
+    from symbayes.numeric.peaks import may_hide_a_peak  # NumPy is slow to load
+
+    return bool(may_hide_a_peak([_height(function, node) for node in nodes]))
+
+
+def _lost_tail(integrand: Function, side: arb) -> arb:
+    """Twice what lies beyond the cut-off, if the integrand goes on falling as a power of u does."""
+    edge = side * (_REACH * ctx.prec - 1)
+    near, far = (abs(integrand(u)).mid() for u in (edge / 2, edge))
+    if far.is_zero():
+        return far
+    if not near > 2.1 * far:
+        raise Unsupported("the integrand does not die away: the integral may diverge")
+    return 2 * far * abs(edge) / ((near / far).log() / arb(2).log() - 1)
+
+
+def _height(function: Function, u: Any) -> float:
+    with suppress(Unsupported):  # far from the peak, an inner integral may be too narrow to find
+        if (value := abs(arb(function(u)).mid())) > 0:
+            return float(value.log())
+    return -float("inf")
 
 
 def _on_the_line(node: Binder, points: Any, env: Env) -> Function:
@@ -59,7 +97,7 @@ def _on_the_line(node: Binder, points: Any, env: Env) -> Function:
     def integrand(u: arb) -> arb:
         if low is None and high is None:
             return arb(run({variable: u}))
-        if abs(u) > 3 * precision:
+        if abs(u) > _REACH * precision:
             return arb(0)
         with ctx.workprec(precision + int(1.5 * abs(float(u)))):
             e = u.mid().exp()
@@ -75,15 +113,8 @@ def _on_the_line(node: Binder, points: Any, env: Env) -> Function:
 
 def _peak(integrand: Function) -> tuple[arb, arb]:
     """Where the integrand is largest, and about how wide it is there."""
-
-    def height(u: float) -> float:
-        with suppress(Unsupported):  # far from the peak, an inner integral may be too narrow to find
-            if (value := abs(integrand(arb(u)).mid())) > 0:
-                return float(value.log())
-        return -float("inf")
-
     grid = [-3000.0, -100.0, -20.0, -8.0, -3.0, -1.0, 0.0, 1.0, 3.0, 8.0, 20.0, 100.0, 3000.0]
-    heights = [height(u) for u in grid]
+    heights = [_height(integrand, arb(u)) for u in grid]
     for _ in range(60):
         best = min(max(heights.index(max(heights)), 1), len(grid) - 2)
         grid, heights = grid[best - 1 : best + 2], heights[best - 1 : best + 2]
@@ -91,17 +122,20 @@ def _peak(integrand: Function) -> tuple[arb, arb]:
             break
         for i in (2, 1):
             grid.insert(i, (grid[i - 1] + grid[i]) / 2)
-            heights.insert(i, height(grid[i]))
+            heights.insert(i, _height(integrand, arb(grid[i])))
     best = len(grid) // 2
+    if not grid[best + 1] > grid[best - 1]:
+        raise Unsupported("the integrand has no peak of finite width: the integral may diverge")
     return arb(grid[best]), arb(grid[best + 1] - grid[best - 1])
 
 
 def estimate_series(term: Function) -> arb:
-    """The sum over 0, 1, 2, ..., taken until doubling the number of terms changes nothing."""
+    """The sum over 0, 1, 2, ..., taken until doubling the number of terms changes nothing, and no peak lies ahead."""
     tolerance, total, count = arb(2) ** (24 - ctx.prec), arb(0), 0
     while count < MOST_TERMS:
         more = sum((term(j) for j in range(count, 2 * count + 64)), arb(0))
         total, count = total + more, 2 * count + 64
-        if abs(more) < abs(total) * tolerance:
+        ahead = [int(count * 1.25**i) for i in range(-3, 40)]
+        if abs(more) < abs(total) * tolerance and not _comes_back(term, ahead):
             return total + arb(0, more.abs_upper())
     raise Unsupported("the series converges too slowly to be summed, or diverges")

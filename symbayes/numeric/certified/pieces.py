@@ -10,13 +10,18 @@ from sympy import Dummy, Expr, S, exp
 from symbayes.numeric.certified.ranges import Range
 from symbayes.numeric.program import Env, Op, compiled
 from symbayes.symbolic.building import rebuilt
-from symbayes.symbolic.functions import HALF, Binder
+from symbayes.symbolic.functions import HALF, Binder, Held
 from symbayes.symbolic.values import replace
 
 W = Dummy("w", positive=True)
 U = Dummy("u", real=True)  # log w
 _BETWEEN = Dummy("v", positive=True)
-_lognormal = sympy.Function("lognormal")  # exp(a log(w)^2), which falls faster than any power
+
+
+class lognormal(sympy.Function):
+    """exp(a log(w)^2), which falls faster than any power."""
+
+    nargs = 2
 
 
 @dataclass(frozen=True)
@@ -59,7 +64,7 @@ class Piece:
         exponent = sympy.Add(*growth)
         if quadratic := _in_log_w(exponent):
             exponent, slope, bend = quadratic
-            rest += [W**slope, _lognormal(bend, W)]
+            rest += [W**slope, lognormal(bend, W)]
         return compiled(_without_cancellation(sympy.Mul(exp(exponent, evaluate=False), *rest, evaluate=False)))
 
     @cached_property
@@ -207,7 +212,7 @@ def _without_cancellation(expr: Expr) -> Expr:
     if expr.is_Add and not expr.has(Binder, sympy.Abs, sympy.Min, sympy.Max) and replace(expr, {W: S.Zero}) == 0:
         slope = expr.diff(W)
         if not slope.has(sympy.Derivative, sympy.Subs) and not slope.has(sympy.DiracDelta):
-            return W * slope.xreplace({W: _BETWEEN})
+            return W * Held(slope.xreplace({W: _BETWEEN}))  # each sum has its own point, so no two may cancel
     args = [_without_cancellation(arg) for arg in expr.args]
     return expr if args == list(expr.args) else rebuilt(expr, args)
 

@@ -234,9 +234,9 @@ class Ranges(Arithmetic):
         return self.do_factorial(n) * self.raised(self.do_factorial(k) * self.do_factorial(n + -k), -1)
 
     def do_nctratio(self, t: Range, df: Range, shift: Range) -> Range:
-        t_ball, shift = t.low.union(t.high), shift.at_order(0)
+        t, df, shift = (part.at_order(0) for part in (t, df, shift))
         low, high = max(shift.low, min(shift.high, t.low) - 1), min(shift.high, max(shift.low, t.high) + 1)
-        return Range(_ZERO, largest_nctratio(t_ball, df.low.union(df.high), low.union(high)))
+        return Range(_ZERO, largest_nctratio(t.low.union(t.high), df.low.union(df.high), low.union(high)))
 
     def do_voigt(self, x: Range, sd: Range, scale: Range) -> Range:
         parts = [part.at_order(0) for part in (x, sd, scale)]

@@ -86,6 +86,8 @@ class Elementary(Writer):
             return self.value(expr.args[0])
         if expr.is_Rational or expr.is_NumberSymbol:
             return self._constant(expr)
+        if expr.is_Atom:
+            raise Unsupported(f"{expr} has no value in floats")
         if expr.is_Add:
             return self._sum(expr)
         if expr.is_Mul:
@@ -100,7 +102,9 @@ class Elementary(Writer):
             return Term(self.call(_PLAIN[expr.func], expr, *codes), self.bound(1, *errors))
         if isinstance(expr, fn.indicator):
             holds = self.truth(Relation(expr.args[0], int(expr.args[1])))
-            return Term(self.emit(f"ONE*{holds}"), self.value(expr.args[0]).error)
+            if isinstance(error := self.value(expr.args[0]).error, str):  # rounding may decide a near tie
+                return Term(self.call("where", expr, f"{error} < 1e12", f"ONE*{holds}", "nan"))
+            return Term(self.emit(f"ONE*{holds}"))
         if isinstance(expr, sympy.erf):
             return self.value(2 * special.Phi(sympy.sqrt(2) * expr.args[0]) - 1)
         code, error = self.logarithm(expr)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import sympy
 from sympy import Expr, Mul, S, Symbol
+from sympy.core.function import AppliedUndef
 
 from symbayes.errors import Unsupported
 from symbayes.numeric.definitions import definitions
@@ -15,6 +16,7 @@ from symbayes.numeric.floats.functions import ARRAY, SENSITIVITY
 from symbayes.numeric.floats.integrands import on_a_grid, on_the_line
 from symbayes.numeric.floats.quadrature import Grid
 from symbayes.numeric.floats.source import Effort, Error, Term
+from symbayes.numeric.program import either_tail
 from symbayes.symbolic import functions as fn
 from symbayes.symbolic import special
 from symbayes.symbolic.building import beta, call
@@ -26,6 +28,7 @@ _REWRITES: dict[Any, Callable[..., Expr]] = {
     sympy.erfc: lambda x: 2 * special.Phi(-sympy.sqrt(2) * x),
 }
 _QUADRATURE_ERROR = 1e5  # in roundings
+_FARTHEST_PEAK = 1e9
 
 
 class Formula(Elementary):
@@ -81,6 +84,8 @@ class Formula(Elementary):
         has_kinks = expr.args[0].has(sympy.Abs, sympy.Min, sympy.Max, fn.indicator)
         if has_kinks or not isinstance(expr, fn.Integral | fn.Sum):
             raise Unsupported("floats have no safe method for this")
+        if isinstance(expr, fn.Integral) and self._may_spike(*expr.args[:2]):
+            raise Unsupported("floats have no safe method for this")
         node, grid, effort = sympy.Dummy("u", real=True), None, self.module.effort
         if isinstance(expr, fn.Sum):
             body = replace(expr.args[0], {expr.args[1]: node})
@@ -93,6 +98,27 @@ class Formula(Elementary):
         factor = self.logarithm(outside)
         error = self.bound(factor.error, inside.error, self.size(inside.code), _QUADRATURE_ERROR)
         return Term(self.emit(f"{inside.code} + {factor.code}"), error)
+
+    def _may_spike(self, body: Expr, x: Symbol) -> bool:
+        """Whether a term of a sum may rise and fall between two nodes, unseen behind the other terms."""
+
+        def is_tame(term: Expr) -> bool:
+            if x not in term.free_symbols or self.is_moderate(term):
+                return True
+            varying = [part for part in term.args if x in part.free_symbols]
+            if term.is_Add or (term.is_Mul and sum(not self.is_moderate(part) for part in varying) == 1):
+                return all(map(is_tame, varying))
+            if isinstance(term, fn.Binder | special.voigt | special.nctratio) or len(varying) > 1:
+                return False
+            (inner,) = varying
+            is_one_way = inner.count(x) == 1 and not any(map(folds, inner.atoms(sympy.Pow)))
+            return is_one_way and not folds(term) and is_tame(inner)
+
+        def folds(part: Expr) -> bool:
+            return bool(part.is_Pow and part.exp.is_even and part.base.has(x))
+
+        sums = (node for node in body.atoms(sympy.Add) if not (either_tail(node) or _is_exponent(node, body)))
+        return not all(map(is_tame, sums))
 
     def _inner(self, body: Expr, node: Symbol, tracked: bool, grid: Any = None) -> "Formula":
         parameters = sorted(body.free_symbols - {node}, key=sympy.default_sort_key)
@@ -113,7 +139,8 @@ class Formula(Elementary):
             ends = (self.value(end).code for end in expr.args[2:4])
             found = self.call("log_series", expr, integrand, rounding, *ends, *self._parameters(inner))
         else:
-            found = self.call("log_integral", expr, integrand, rounding, *self._parameters(inner))
+            span = _FARTHEST_PEAK if all(end.is_infinite for end in expr.args[2:4]) else 0  # others are in logarithms
+            found = self.call("log_integral", expr, integrand, rounding, span, *self._parameters(inner))
         return Term(self.emit(f"{found}[0]"), self.error(f"{found}[1]"))
 
     def _on_grid(self, expr: fn.Binder, body: Expr, node: Symbol, grid: Grid) -> Term:
@@ -161,6 +188,12 @@ class Formula(Elementary):
         return self.added(logs)
 
 
+def _is_exponent(part: Expr, body: Expr) -> bool:
+    return any(isinstance(factor, sympy.exp) and factor.args[0] == part for factor in Mul.make_args(body))
+
+
 def _kind(function: Expr) -> str:
+    if isinstance(function, AppliedUndef):  # whatever its name
+        raise Unsupported("an arbitrary function has no value")
     at_one = isinstance(function, special.hyp3f2) and function.args[0] == function.args[5] == 1
     return "hyp3f2_at_one" if at_one else type(function).__name__.lower()

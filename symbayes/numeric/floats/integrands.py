@@ -43,9 +43,11 @@ def _between(integral: Binder, near: Expr, far: Expr) -> Expr:
     body, x, low, high = integral.args
 
     def put(expr: Expr) -> Expr:
-        if not expr.has(x):
+        if x not in expr.free_symbols:
             return expr
-        if expr.is_polynomial(x) and not expr.diff(x).has(x):
+        if isinstance(expr, Binder) and expr.args[1] == x:
+            return expr.func(*expr.args[:2], *map(put, expr.args[2:]))
+        if not expr.has(Binder) and expr.is_polynomial(x) and not expr.diff(x).has(x):
             return replace(expr, {x: low}) * near + replace(expr, {x: high}) * far
         args = list(map(put, expr.args))
         return expr.func(*args) if isinstance(expr, Binder) else rebuilt(expr, args)

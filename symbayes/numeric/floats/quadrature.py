@@ -14,6 +14,8 @@ from typing import Any
 import numpy as np
 from scipy import special
 
+from symbayes.numeric.peaks import may_hide_a_peak
+
 Integrand = Callable[..., Any]
 _NEAR_HALF = 0.9  # of half the sampling frequency; at that frequency itself, a transform can cancel its own alias
 _BLOCK = 15_000  # values computed at once, which then stay in the processor's cache
@@ -95,15 +97,15 @@ def _mean(errors: Any, weights: Any) -> Any:
     return np.where(weights > 1e-20, errors * weights, 0).sum(axis=1) / weights.sum(axis=1)
 
 
-def log_integral(integrand: Integrand, rounding: Integrand | None, *parameters: Any) -> Any:
-    """Over the whole line, on ever finer grids that spread out from each row's peak."""
+def log_integral(integrand: Integrand, rounding: Integrand | None, span: float, *parameters: Any) -> Any:
+    """Over the whole line, on ever finer grids that spread out from each row's peak, by at least `span`."""
 
     def block(*columns: Any) -> Any:
         count = max((len(c) for c in columns if np.ndim(c)), default=1)
         peak, width = _peaks(lambda u: integrand(u, *columns), count)
         result, noise, rows = np.full(count, np.nan), np.zeros(count), np.arange(count)
         for step, reach in ((1 / 10, 60), (1 / 24, 300), (1 / 64, 700), (1 / 200, 700)):
-            half = int(np.arcsinh(reach / np.nanmin([*np.minimum(width[rows], 1).ravel(), 1])) / step) + 1
+            half = int(np.arcsinh(max(reach, span) / np.nanmin([*np.minimum(width[rows], 1).ravel(), 1])) / step) + 1
             v = np.arange(-min(half, 3000), min(half, 3000) + 1) * step
             u = peak[rows] + width[rows] * np.sinh(v)
             here = [c[rows] if np.ndim(c) else c for c in columns]
@@ -111,6 +113,8 @@ def log_integral(integrand: Integrand, rounding: Integrand | None, *parameters: 
             top = logs.max(axis=1, keepdims=True)
             sums = (np.exp(logs - top) @ _trapezoid_weights(len(v))).T
             good = _passes(sums, 1e-8 if step > 1 / 100 else 1e-10)
+            middle = len(v) // 2
+            good &= ~(may_hide_a_peak(logs[:, middle:]) | may_hide_a_peak(logs[:, middle::-1]))
             result[rows[good]] = (np.log(sums[0] * step * width[rows, 0]) + top[:, 0])[good]
             if rounding is not None and good.any():
                 noise[rows] = _mean(rounding(u[:, ::4], *here), np.exp(logs[:, ::4] - top))
