@@ -1,7 +1,7 @@
 """Expressions as products of powers: the form in which kernels are recognised and formulas are tidied."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import sympy
 from flint import fmpz
@@ -12,6 +12,7 @@ from symbayes.algebra.rational import factored, factors, polynomial_in
 from symbayes.symbolic.building import beta, multiply, power
 from symbayes.symbolic.functions import Held, indicator
 from symbayes.symbolic.logic import NONNEGATIVE, NONPOSITIVE, ZERO, within
+from symbayes.symbolic.values import free_samples
 
 Powers = dict[Expr, Expr]  # base to exponent; an exponential has the base e
 
@@ -56,7 +57,8 @@ def _split(expr: Expr, outer: Expr, facts: Facts, deep: Expr | None) -> Iterator
     elif expr.is_Add and _worth_factorising(expr, outer, deep):
         constant, parts = factors(expr)
         varying = [count for base, count in parts if deep is not None and base.has(deep)]
-        if varying == [1] and len(polynomial_in(expr, deep) or ()) > 2:  # a completed square stays as it is
+        is_curved = varying == [1] and len(polynomial_in(expr, deep) or ()) > 2
+        if is_curved or _hides_a_square(expr, parts):  # a completed square stays as it is
             yield from _oriented(expr, outer, facts)
         elif len(parts) == 1 and parts[0][1] == 1 and abs(constant) == 1:
             yield from _oriented(shortest(expr), outer, facts)
@@ -77,6 +79,12 @@ def _times(a: Expr, b: Expr) -> Expr:
 def _worth_factorising(expr: Expr, outer: Expr, deep: Expr | None) -> bool:
     plain = all(term.as_coeff_Mul()[1].is_Atom and term.as_coeff_Mul()[0].is_Integer for term in expr.args)
     return not plain and (outer not in (1, -1) or (deep is not None and expr.has(deep))) and len(expr.args) < 12
+
+
+def _hides_a_square(expr: Expr, parts: Iterable[tuple[Expr, int]]) -> bool:
+    """Whether factorising would only multiply out a sample's squared deviations, whose terms then cancel."""
+    squares = (node.base for node in expr.atoms(sympy.Pow) if node.exp == 2 and node.base.is_Add)
+    return any(map(free_samples, squares)) and [count for base, count in parts if free_samples(base)] == [1]
 
 
 def _oriented(expr: Expr, outer: Expr, facts: Facts) -> Iterator[tuple[Expr, Expr]]:
@@ -141,7 +149,7 @@ def _common_factor(expr: Expr, facts: Facts) -> Powers:
     if all(term.is_Atom for term in expr.args) or len(expr.args) > 40:
         return {expr: S.One}
     terms = [_gathered(term, facts) for term in expr.args]
-    terms = [term for term in terms if S.Zero not in term] or terms[:1]
+    terms = [term for term in terms if not (S.Zero in term and facts.positive(term[S.Zero]))] or terms[:1]  # 0^0 is 1
     common = {base: e for base, e in terms[0].items() if base != -1 and all(term.get(base) == e for term in terms)}
     rest = Add(*(multiplied({base: e for base, e in term.items() if base not in common}) for term in terms))
     return common if rest == 1 else {**common, rest: common.get(rest, S.Zero) + 1}

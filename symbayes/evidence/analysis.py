@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Sequence
 from dataclasses import replace as changed
+from functools import partial
 
 from sympy import Expr, Mul, S
 
@@ -12,7 +13,7 @@ from symbayes.algebra.solve import bounds
 from symbayes.errors import InputError, Undefined, suggestion
 from symbayes.evidence.restricted import Restricted, restricted
 from symbayes.evidence.validity import require_throughout
-from symbayes.integrate.integral import integral
+from symbayes.integrate.integral import as_typed
 from symbayes.integrate.measure import integrate
 from symbayes.integrate.pieces import Piece, within_ranges
 from symbayes.integrate.samples import sufficient
@@ -62,7 +63,7 @@ class Analysis:
         enforce(self.conditions, self.integers, self.values)
         self.pointwise = [p for p in conjuncts(setting.assumptions) if symbols_of(p) & self.parameters]
         facts = Facts([*(c.holds for c in self.conditions), *known], self.integers, self.values)
-        self.work = Work(facts, generic)
+        self.work = Work(facts, generic, names=setting.reader.names)
         self.priors: dict[Node, Restricted] = {}
         self._own_likelihoods = any(h.likelihood for h in hypotheses)
         for hypothesis in hypotheses:
@@ -84,9 +85,10 @@ class Analysis:
     def bayes_factor(self, first: Hypothesis, second: Hypothesis) -> tuple[Expr, Expr]:
         """The numerator and the denominator, with what is known to be positive cancelled."""
         one, other = (self.setting.likelihood_under(h) for h in (first, second))
-        if one.is_discrete != other.is_discrete:
+        if one.measures != other.measures:
             raise second.node.error(
-                "the two likelihoods must be for the same data, and both discrete or both continuous"
+                "the two likelihoods must be for the same data, and both discrete or both continuous, with any "
+                "point masses at the same places"
             )
         for hypothesis in (first, second):
             self.make_room(hypothesis)
@@ -215,6 +217,10 @@ class Analysis:
         ranges, assumed = [Condition(put(c.holds), c.reason) for c in ranges], list(map(put, self.pointwise))
         for condition in ranges:
             require_throughout(condition, piece.laws, piece.facts, self.work)
+        for t, stated in likelihood.own_densities:
+            law = stated.changed(partial(replace, replacements=piece.points))
+            condition = Condition(compare(law.density, ">="), f"the density of {t.name} must not be negative")
+            require_throughout(condition, {**piece.laws, t: law}, piece.facts.between(t, law.low, law.high), self.work)
         for proposition in assumed:
             if symbols_of(proposition).isdisjoint(piece.laws):
                 self.work.require(proposition, "an assumption fails at a point of the prior")
@@ -225,9 +231,8 @@ class Analysis:
             return multiply(gates, body), piece.facts
         facts = piece.facts.given(*(c.holds for c in [*ranges, *self.work.conditions]), *assumed)
         work = changed(self.work, facts=facts, outer=frozenset(piece.laws))
-        for total in body.atoms(Integral):  # of a user's density
-            density, x, low, high = total.args
-            body = replace(body, {total: integral(density, x, low, high, work)})
+        for total in body.atoms(Integral):  # a user's own, or the total of a user's density
+            body = replace(body, {total: as_typed(total, work)})
         facts = facts.given(*(c.holds for c in work.conditions))
         body, inherited = sufficient(body, facts.given(*support))
         return multiply(sufficient(gates, facts)[0], body), facts.given(*inherited)

@@ -139,8 +139,10 @@ class Comparison:
         if not self._plainly_hold(env):
             enforce(self.analysis.conditions, self.analysis.integers, values)
             try:
-                enforce(self.analysis.work.conditions, (), values)
+                still_open = enforce(self.analysis.work.conditions, (), values)
             except Undefined:
+                return False
+            if not all(symbols_of(condition.holds) for condition in still_open):  # a tie that balls cannot settle
                 return False
         return not self.provisional and _terms(self.formula, values) <= LONGEST_SUM
 

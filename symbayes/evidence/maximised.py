@@ -1,6 +1,7 @@
 """The supremum of the likelihood over a hypothesis, for likelihood ratios and information criteria."""
 
 import itertools
+from collections.abc import Iterator
 from dataclasses import replace as changed
 
 import sympy
@@ -13,10 +14,10 @@ from symbayes.algebra.solve import bounds, solved
 from symbayes.errors import Undefined, Unsupported
 from symbayes.evidence.analysis import Analysis
 from symbayes.evidence.restricted import natural_range, restricted
-from symbayes.integrate.pieces import Piece, pieces
+from symbayes.integrate.pieces import Laws, Piece, at_points, pieces
 from symbayes.integrate.ranges import gates, tightest
-from symbayes.model.hypothesis import Hypothesis
-from symbayes.model.laws import Law
+from symbayes.model.hypothesis import Hypothesis, cells
+from symbayes.model.laws import Law, parents_first, point
 from symbayes.model.prior import Draw, Prior
 from symbayes.model.specification import known_at
 from symbayes.symbolic.building import call
@@ -24,15 +25,18 @@ from symbayes.symbolic.logic import (
     FALSE,
     NONNEGATIVE,
     NONZERO,
+    POSITIVE,
     TRUE,
     ZERO,
     Proposition,
     Relation,
     all_of,
+    any_of,
+    conjuncts,
     in_between,
     symbols_of,
 )
-from symbayes.symbolic.values import replace, substitute
+from symbayes.symbolic.values import replace, replaced, substitute
 
 Cases = list[tuple[Proposition, Expr]]
 
@@ -63,11 +67,61 @@ def support(analysis: Analysis, hypothesis: Hypothesis) -> Prior:
 
 def support_pieces(analysis: Analysis, hypothesis: Hypothesis) -> list[Piece]:
     likelihood, prior = analysis.setting.likelihood_under(hypothesis), support(analysis, hypothesis)
+    before, after = (
+        {x for draw in each.needed_by(likelihood.symbols) for x in draw.variables}
+        for each in (analysis.setting.prior_under(hypothesis), prior)
+    )
+    for x in (before - after) & symbols_of(hypothesis.region):
+        raise Unsupported(f"{x} only shapes a prior, so the likelihood cannot be maximised over it")
     parameters = analysis.parameters | prior.draws.keys()
     found = restricted(
         changed(hypothesis, prior=prior), prior, likelihood, parameters, likelihood.symbols, analysis.work, True
     )
-    return list(pieces(found.laws, found.region, analysis.work.facts))
+    _require_support(found.fixed, prior, analysis)
+    allowed = all_of(condition.holds for condition in found.ranges)
+    return list(_parts(found.laws, found.region, allowed, analysis.work.facts))
+
+
+def _require_support(fixed: dict[Expr, Expr], prior: Prior, analysis: Analysis) -> None:
+    """A point must lie in the support, or on its edge, for no ratio to the supremum over all of that to pass 1."""
+    limits = (r for r in conjuncts(prior.restriction) if isinstance(r, Relation))
+    needed: list[Proposition] = [Relation(r.left, r.signs | ZERO, r.right) for r in limits if r.signs != NONZERO]
+    for x in fixed.keys() & prior.draws.keys():
+        if laws := prior.draws[x].laws:
+            needed.append(any_of(all_of(in_between(x, law.low, law.high, NONNEGATIVE)) for law in laws))
+    for proposition in (replaced(p, fixed) for p in needed):
+        if symbols_of(proposition).isdisjoint(analysis.parameters):
+            analysis.work.require(proposition, "the hypothesis fixes a value outside the parameter's range")
+
+
+def _parts(laws: Laws, region: Proposition, allowed: Proposition, facts: Facts) -> Iterator[Piece]:
+    """Unlike an integral, a supremum sees the parts of a region that have no mass: lone points, and edges."""
+    if all(law.kind != "continuous" for own in laws.values() for law in own):
+        yield from pieces(laws, region, facts)
+        return
+    for whole in pieces(laws, TRUE, facts):
+        own = {x: [whole.laws.get(x) or point(whole.points[x])] for x in laws}
+        ranges = {x: in_between(x, law.low, law.high, NONNEGATIVE) for x, law in whole.laws.items()}
+        closed = facts.given(*itertools.chain(*ranges.values()))
+        for cell in cells(at_points(region, whole.points), closed):
+            if not (pin := _only_value(whole.laws, cell, closed)):
+                yield from pieces(own, all_of(cell), facts)
+                continue
+            x, value = pin
+            pinned = parents_first(own | {x: [point(value)]})
+            for piece in _parts(pinned, all_of([*cell, *ranges[x]]), allowed, facts):
+                if not piece.facts.fails(at_points(allowed, piece.points)):
+                    yield piece
+
+
+def _only_value(laws: dict[Expr, Law], cell: list[Relation], facts: Facts) -> tuple[Expr, Expr] | None:
+    """A continuous parameter for which the cell leaves a single value, and that value."""
+    for x, law in reversed(laws.items()):
+        lower, upper, _ = bounds([r for r in cell if x in symbols_of(r)], x, facts)
+        for low, high in itertools.product([law.low, *lower], [law.high, *upper]):
+            if law.kind == "continuous" and not (low.is_infinite or high.is_infinite) and facts.zero(high - low):
+                return x, low
+    return None
 
 
 def maximised(analysis: Analysis, hypothesis: Hypothesis, relied: list[str], side: int = 1) -> tuple[Cases, int]:
@@ -106,13 +160,14 @@ def _over(
     ties = [r for r in relations if len(symbols_of(r) & laws.keys()) > 1]
     ranges, room = {}, [r for r in relations if symbols_of(r).isdisjoint(laws)]
     for x, law in laws.items():
-        lower, upper, rest = bounds(
-            [r for r in relations if symbols_of(r) & laws.keys() == {x}], x, facts.between(x, law.low, law.high)
-        )
+        own, inside = [r for r in relations if symbols_of(r) & laws.keys() == {x}], facts.between(x, law.low, law.high)
+        lower, upper, rest = bounds(own, x, inside)
         low, high, needed = tightest([law.low, *lower], [law.high, *upper], facts, NONNEGATIVE)
         if rest or (low.free_symbols | high.free_symbols) & laws.keys():
             raise Unsupported(f"the range of {x} is not an interval")
-        ranges[x], room = (low, high), room + needed
+        above, below, _ = bounds([r for r in own if not r.signs & ZERO], x, inside)  # these leave no lone point
+        pairs = (*itertools.product(above, upper), *itertools.product(lower, below))
+        ranges[x], room = (low, high), room + needed + [Relation(b - a, POSITIVE) for a, b in pairs]
     inhabited = facts.settle(all_of(room))
     empty = [] if inhabited == TRUE else [Extreme(inhabited.negated(), S.Zero, None)]
     if inhabited == FALSE:

@@ -11,6 +11,7 @@ from symbayes.algebra.proving.prover import Proof, example
 from symbayes.errors import Unsupported
 from symbayes.evidence.analysis import EVERYTHING, Analysis
 from symbayes.evidence.maximised import support
+from symbayes.integrate.null_sets import has_thin_edge
 from symbayes.integrate.pieces import at_points
 from symbayes.model.hypothesis import Hypothesis
 from symbayes.model.specification import at_values, known_at
@@ -73,7 +74,8 @@ def inside(analysis: Analysis, inner: Proposition, outer: Proposition, almost: b
     gap = all_of([gap, possible_values(analysis)])
     kinds = {x: {law.kind for law in draw.laws} for x, draw in analysis.setting.prior.draws.items()}
     if almost:
-        gap = rewritten(gap, partial(_open, smooth={x for x in kinds if kinds[x] <= {"continuous"}}))
+        smooth = {x for x in kinds if kinds[x] <= {"continuous"}}
+        gap = rewritten(gap, partial(_open, smooth=smooth, facts=analysis.work.facts))
     gap, facts = at_values(gap, analysis.values), analysis.work.facts
     known = connected(known_at(facts, analysis.values), symbols_of(gap) - analysis.parameters)
     outcome = example(Facts(known, facts.integers | {x for x in kinds if "discrete" in kinds[x]}), gap)
@@ -82,9 +84,9 @@ def inside(analysis: Analysis, inner: Proposition, outer: Proposition, almost: b
     return isinstance(outcome, Proof)
 
 
-def _open(relation: Relation, smooth: set[Expr]) -> Proposition:
+def _open(relation: Relation, smooth: set[Expr], facts: Facts) -> Proposition:
     """The relation without its boundary, if that has no mass."""
-    if symbols_of(relation).isdisjoint(smooth):
+    if not has_thin_edge(relation, smooth, facts):
         return relation
     return FALSE if relation.signs == ZERO else Relation(relation.left, relation.signs & NONZERO, relation.right)
 

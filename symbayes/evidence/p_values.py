@@ -8,7 +8,7 @@ from sympy import Expr, S, oo, sqrt
 from symbayes.algebra.calculus.derivatives import slope
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.solve import bounds
-from symbayes.errors import Unsupported
+from symbayes.errors import Undefined, Unsupported
 from symbayes.evidence.analysis import Analysis
 from symbayes.evidence.restricted import natural_range
 from symbayes.integrate.ranges import tightest
@@ -32,6 +32,8 @@ from symbayes.symbolic.logic import (
 )
 from symbayes.symbolic.special import Phi, upper_tail
 from symbayes.symbolic.values import free_samples, replace, replaced
+
+Spans = list[tuple[Expr, Expr]]
 
 # For each family and argument: whether large data speak for a large (1) or a small (-1) value of it.
 _DIRECTIONS = {
@@ -82,8 +84,8 @@ def p_value(analysis: Analysis, null: Hypothesis, other: Hypothesis | None) -> E
             return tail(high, True)
         if all(not b.is_infinite and facts.nonnegative(low - b) for _, b in rival):
             return tail(low, False)
-        if not all(a.is_infinite or b.is_infinite for a, b in rival) or len(rival) != 2:
-            raise Unsupported("no uniformly most powerful test is known for these two hypotheses")
+    if other is not None and not _face_each_other(spans, _spans(other, parameter, whole, facts), whole, facts):
+        raise Unsupported("no uniformly most powerful test is known for these two hypotheses")
     if spans == [whole]:
         return S.One
     if len(spans) == 1 and spans[0][0] == whole[0]:
@@ -93,8 +95,18 @@ def p_value(analysis: Analysis, null: Hypothesis, other: Hypothesis | None) -> E
     return _two_sided(spans, parameter, statistic, law, tail, facts)
 
 
+def _face_each_other(one: Spans, other: Spans, whole: tuple[Expr, Expr], facts: Facts) -> bool:
+    """Whether one is an interval and the other two tails, which stand equally far from it."""
+    inner, tails = sorted((one, other), key=len)
+    lower, upper = [b for a, b in tails if a == whole[0]], [a for a, b in tails if b == whole[1]]
+    if [len(part) for part in (inner, tails, lower, upper)] != [1, 2, 1, 1]:
+        return False
+    below, above = inner[0][0] - lower[0], upper[0] - inner[0][1]
+    return facts.nonnegative(below) and facts.zero(below - above)
+
+
 def _two_sided(
-    spans: list[tuple[Expr, Expr]],
+    spans: Spans,
     parameter: Expr,
     statistic: Expr,
     law: Law,
@@ -128,7 +140,8 @@ def _family(analysis: Analysis, null: Hypothesis) -> tuple[Expr, Expr, Law, int]
     informative = [
         (x, laws) for x, laws in likelihood.laws.items() if any(law.free_symbols & parameters for law in laws)
     ]
-    if not null.is_plain or len(parameters) != 1 or len(informative) != 1 or len(informative[0][1]) != 1:
+    is_named = null.is_plain and all(statement.kind == "draw" for statement in likelihood.statements)
+    if not is_named or len(parameters) != 1 or len(informative) != 1 or len(informative[0][1]) != 1:
         raise Unsupported("p_value needs one observation or sample from a named family, with one parameter")
     (parameter,), ((statistic, (law,)),) = parameters, informative
     if statistic in likelihood.lengths:
@@ -145,10 +158,10 @@ def _family(analysis: Analysis, null: Hypothesis) -> tuple[Expr, Expr, Law, int]
     raise Unsupported(f"the likelihood ratio is not known to be monotone in {parameter}, so no test is most powerful")
 
 
-def _spans(hypothesis: Hypothesis, x: Expr, whole: tuple[Expr, Expr], facts: Facts) -> list[tuple[Expr, Expr]]:
+def _spans(hypothesis: Hypothesis, x: Expr, whole: tuple[Expr, Expr], facts: Facts) -> Spans:
     """The hypothesis as closed intervals."""
     spans = []
-    for cell in cells(_split_at_holes(hypothesis.region), facts):
+    for cell in cells(_split_at_holes(hypothesis.region), facts.between(x, *whole, NONNEGATIVE)):
         lower, upper, rest = bounds(cell, x, facts)
         if rest:
             raise Unsupported("p_value needs a hypothesis that is a point, an interval or a half line")
@@ -156,6 +169,8 @@ def _spans(hypothesis: Hypothesis, x: Expr, whole: tuple[Expr, Expr], facts: Fac
         if not facts.holds(all_of(room)):
             raise Unsupported("the ends of the hypothesis are not known to be in order: say so under assume")
         spans.append((whole[0] if low == -oo else low, whole[1] if high == oo else high))
+    if not spans:
+        raise Undefined(str(hypothesis.node.error("this holds no value that the parameter can take")))
     return spans
 
 

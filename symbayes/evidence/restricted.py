@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from dataclasses import replace as changed
 from functools import partial
 
-from sympy import Expr, S
+from sympy import Dummy, Expr, S
 
 from symbayes.algebra.solve import bounds
 from symbayes.errors import InputError, Undefined
@@ -15,11 +15,11 @@ from symbayes.integrate.ranges import tightest
 from symbayes.integrate.work import Work
 from symbayes.model.equations import fixed_by
 from symbayes.model.hypothesis import Hypothesis
-from symbayes.model.laws import Condition, Law, class_members, point
+from symbayes.model.laws import Condition, Law, class_members, parents_first, point
 from symbayes.model.likelihood import Likelihood
 from symbayes.model.prior import Draw, Prior, broken_stick
 from symbayes.symbolic.building import divide
-from symbayes.symbolic.functions import symbol
+from symbayes.symbolic.functions import unused_symbol
 from symbayes.symbolic.logic import (
     NONNEGATIVE,
     Proposition,
@@ -55,7 +55,14 @@ def restricted(
     conditional: bool,
 ) -> Restricted:
     """The prior on the parameters that the symbols `wanted` depend on. If `conditional`, equations fix parameters."""
-    fixed, region = fixed_by(hypothesis, prior, parameters) if conditional else ({}, hypothesis.region)
+
+    def is_nonzero(slope: Expr) -> bool:
+        if not slope.free_symbols.isdisjoint(parameters):
+            return True
+        reason = "an equation needs a coefficient that is not zero"
+        return not work.facts.zero(slope) and work.require(compare(slope, "!="), reason, is_range=False)
+
+    fixed, region = fixed_by(hypothesis, prior, parameters, is_nonzero) if conditional else ({}, hypothesis.region)
     draws, used = _needed(prior, fixed, wanted | symbols_of(region))
     covered = {x for draw in draws for x in draw.variables}
     for x in sorted(used & parameters - covered - fixed.keys(), key=str):
@@ -65,7 +72,8 @@ def restricted(
     improper, conditions = set(), list(likelihood.ranges)
     for draw in draws:
         if draw.shapes:
-            laws |= broken_stick(draw, symbols_of(region))
+            shapes = tuple(replace(shape, fixed) for shape in draw.shapes)
+            laws |= broken_stick(changed(draw, shapes=shapes), symbols_of(region), work.names)
             conditions += draw.conditions
             continue
         (x,), own = draw.variables, []
@@ -93,7 +101,7 @@ def restricted(
             raise prior.draws[x].node.error(_IMPROPER.format(x))
     laws |= {x: [point(value)] for x, value in fixed.items()}
     ranges = [condition for condition in conditions if symbols_of(condition.holds) & parameters]
-    return Restricted(laws, region, fixed, draws, frozenset(improper), ranges)
+    return Restricted(parents_first(laws), region, fixed, draws, frozenset(improper), ranges)
 
 
 def _needed(prior: Prior, fixed: dict[Expr, Expr], wanted: set[Expr]) -> tuple[list[Draw], set[Expr]]:
@@ -134,7 +142,7 @@ def _normaliser(law: Law, x: Expr, parents: dict[Expr, list[Law]], work: Work, q
     if total == 0:
         raise InputError(f"the density of {x} is zero throughout its range")
     work.recall()
-    return total
+    return total.xreplace({x: Dummy(x.name, real=True)})  # an integral that is left does not vary with x
 
 
 def natural_range(x: Expr, likelihood: Likelihood, work: Work) -> tuple[Expr, Expr]:
@@ -150,7 +158,7 @@ def _unfolded(law: Law, x: Expr, likelihood: Likelihood, laws: dict[Expr, list[L
     low, high = natural_range(x, likelihood, work)
     if law.family == "Any":
         return [changed(law, low=low, high=high)]
-    reach = symbol(f"reach_{x.name}")
+    reach = unused_symbol(f"reach_{x.name}", work.names)
     _, farthest, _ = tightest([], [high - law.arguments[0], law.arguments[0] - low], work.facts, NONNEGATIVE)
     laws[reach] = [Law("class", S.Zero, farthest, family=f"{law.family} {text(law.arguments[0])}")]
     return class_members(law, x, reach)

@@ -13,6 +13,7 @@ from symbayes.algebra.solve import bounds
 from symbayes.errors import Undefined
 from symbayes.integrate.kernel import Kernel, kernel_of
 from symbayes.integrate.leftover import leftover
+from symbayes.integrate.null_sets import almost_everywhere
 from symbayes.integrate.ranges import gate, gates, kinks, tightest
 from symbayes.integrate.rules import RULES
 from symbayes.integrate.rules.ordered import as_own_distribution, finite_sum_suits
@@ -20,7 +21,7 @@ from symbayes.integrate.substitutions import changes_of_variable, image, simplif
 from symbayes.integrate.work import Step, Work
 from symbayes.symbolic.building import call, divide, multiply, power
 from symbayes.symbolic.functions import Integral, Reduction, Sum, symbol
-from symbayes.symbolic.logic import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, ZERO, Relation, all_of, in_between
+from symbayes.symbolic.logic import NEGATIVE, NONNEGATIVE, POSITIVE, Relation, all_of, in_between, symbols_of
 from symbayes.symbolic.text import text
 from symbayes.symbolic.values import replace
 
@@ -29,13 +30,11 @@ _SUBSTITUTIONS = 2  # in a row
 
 def integral(integrand: Expr, x: Expr, low: Expr, high: Expr, work: Work, changes: int = _SUBSTITUTIONS) -> Expr:
     """The integral over low < x < high; zero where that range is empty."""
-    conditions, body = gates(integrand)
-    if any(r.signs == ZERO and r.left.has(x) for r in conditions):
-        return S.Zero
+    conditions, body = gates(almost_everywhere(integrand, x, work.facts))
     fixed = [r for r in conditions if not r.left.has(x)]
     work = work.given(*fixed)
     inside = work.facts.between(x, low, high)
-    varying = [r for r in conditions if r.left.has(x) and r.signs != NONZERO and not inside.holds(r)]
+    varying = [r for r in conditions if r.left.has(x) and not inside.holds(r)]
     if inside.fails(all_of(varying)):
         return S.Zero
     lower, upper, unsolved = bounds(varying, x, inside)
@@ -61,6 +60,15 @@ def integral(integrand: Expr, x: Expr, low: Expr, high: Expr, work: Work, change
         value = leftover(kernel, inner) if changes == _SUBSTITUTIONS else Integral(kernel.body, x, low, high)
     work.recall()
     return multiply(outside, tidy(multiply(kernel.constant, value), work.facts))
+
+
+def as_typed(node: Integral, work: Work) -> Expr:
+    """An integral in a user's formula: it is negative over a reversed range, and its variable is its own."""
+    body, x, low, high = node.args
+    if not x.is_Dummy:
+        body, x = replace(body, {x: (own := Dummy(x.name, real=True))}), own
+    sides = ((1, low, high), (-1, high, low))
+    return Add(*(sign * integral(body, x, a, b, work) for sign, a, b in sides if a is not oo and b is not -oo))
 
 
 def _strictly_inside(x: Expr, low: Expr, high: Expr) -> list[Relation]:
@@ -110,6 +118,9 @@ def _termwise(kernel: Kernel, inner: Work, work: Work, changes: int) -> Iterator
         base, count = factor.as_base_exp()
         if isinstance(factor, Sum) and not any(end.has(x) for end in factor.args[2:]):
             term, index, first, last = factor.args
+            around = sympy.Tuple(body, kernel.low, kernel.high).free_symbols | symbols_of(*work.facts.holding)
+            if index in around | work.outer or index.name in work.facts.values:
+                term, index = replace(term, {index: (own := Dummy(index.name, real=True))}), own
             yield _summed(multiply(term, divide(body, factor)), index, first, last, kernel, work, changes)
             return
         if base.is_Add and count.is_Integer and 0 < count <= 4 and not _is_an_end(base, kernel):
@@ -162,7 +173,7 @@ def _expanded(kernel: Kernel, inner: Work, work: Work, changes: int) -> Iterator
 
 def _index(kernel: Kernel, work: Work) -> Expr:
     symbols = kernel.body.atoms(sympy.Symbol) | work.outer | {x for x in work.facts.integers if x.is_Symbol}
-    taken = {x.name for x in symbols} | work.facts.values.keys()
+    taken = {x.name for x in symbols} | work.facts.values.keys() | work.names
     names = itertools.chain("jil", (f"j{n}" for n in itertools.count()))
     return symbol(next(name for name in names if name not in taken))
 

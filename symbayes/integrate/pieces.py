@@ -9,6 +9,7 @@ from itertools import product
 from sympy import Expr, S
 
 from symbayes.algebra.facts import Facts
+from symbayes.integrate.null_sets import has_thin_edge
 from symbayes.model.hypothesis import cells
 from symbayes.model.laws import Law
 from symbayes.model.reader import indicator_of
@@ -23,7 +24,6 @@ from symbayes.symbolic.logic import (
     Relation,
     rewritten,
     sign_of,
-    symbols_of,
 )
 from symbayes.symbolic.values import replace
 
@@ -70,7 +70,7 @@ def _cut(whole: Piece, region: Proposition) -> Iterator[Piece]:
         yield changed(whole, weight=whole.weight * indicator_of(region))  # an unknown prior has no ranges to cut
         return
     for cell in cells(region, whole.facts):
-        smooth = [r for r in cell if symbols_of(r) & continuous]  # where these are equalities there is no mass
+        smooth = [r for r in cell if has_thin_edge(r, continuous, whole.facts)]
         if any(r.signs == ZERO for r in smooth):
             continue
         cell = [r for r in cell if r.signs != NONZERO or r not in smooth]

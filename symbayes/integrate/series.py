@@ -73,7 +73,7 @@ def _hypergeometric(term: Expr, x: Expr, low: Expr, work: Work) -> Expr | None:
     else:
         above.append(S.One)
     first, z = replace(term, {x: low}), shortest(z)
-    if len(above) == len(below) + 1 and not work.suppose(1 - z):
+    if len(above) == len(below) + 1 and not (work.suppose(1 - z) and work.suppose(1 + z)):
         return None
     match above, below:
         case [], []:

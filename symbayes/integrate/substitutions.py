@@ -1,6 +1,7 @@
 """Changes of variable that an integrand suggests."""
 
 from collections.abc import Iterator
+from dataclasses import replace as changed
 
 import sympy
 from sympy import Add, Expr, S, exp, log, oo
@@ -15,7 +16,7 @@ from symbayes.symbolic.logic import NEGATIVE
 from symbayes.symbolic.values import replace
 
 
-def changes_of_variable(kernel: Kernel, u: Expr, work: Work) -> Iterator[tuple[Expr, Expr, bool]]:
+def changes_of_variable(kernel: Kernel, u: Expr, start: Work) -> Iterator[tuple[Expr, Expr, bool]]:
     """For each: u as a function of x, x as a function of u, and whether u rises with x."""
     x, seen = kernel.x, set()
     nested = [kernel.exponent, *kernel.others]
@@ -27,6 +28,7 @@ def changes_of_variable(kernel: Kernel, u: Expr, work: Work) -> Iterator[tuple[E
         if not line or len(line) != 2 or count == 1 or (count.has(x) and not isinstance(node, exp)) or node in seen:
             continue
         seen.add(node)
+        work = changed(start)  # what is supposed for one change must be forgotten if that is given up
         slope = -line[1] if line[1].could_extract_minus_sign() else line[1]
         if not (work.facts.sign(slope) == NEGATIVE or work.suppose(slope)):
             continue

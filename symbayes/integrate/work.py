@@ -47,6 +47,7 @@ class Work:
     generic: bool = False
     outer: frozenset[Expr] = frozenset()
     cuts: frozenset[Expr] = frozenset()  # where the range has been split already
+    names: frozenset[str] = frozenset()  # the user's, which a new variable must avoid
     log: list[Step | Condition | Provisional] = field(default_factory=list)
 
     def given(self, *propositions: Proposition) -> "Work":

@@ -1,9 +1,12 @@
 """The parameters that a hypothesis's equations fix."""
 
+from collections.abc import Callable
+
 from sympy import Expr
 
 from symbayes.algebra.rational import polynomial_in
 from symbayes.model.hypothesis import Hypothesis
+from symbayes.model.laws import Law
 from symbayes.model.prior import Draw, Prior
 from symbayes.symbolic.logic import ZERO, Proposition, Relation, all_of, conjuncts, symbols_of
 from symbayes.symbolic.values import replace, replaced
@@ -11,17 +14,19 @@ from symbayes.symbolic.values import replace, replaced
 Fixed = dict[Expr, Expr]
 
 
-def fixed_by(hypothesis: Hypothesis, prior: Prior, parameters: set[Expr]) -> tuple[Fixed, Proposition]:
-    """Each fixed parameter's value, and what is left of the region."""
+def fixed_by(
+    hypothesis: Hypothesis, prior: Prior, parameters: set[Expr], is_nonzero: Callable[[Expr], bool]
+) -> tuple[Fixed, Proposition]:
+    """Each fixed parameter's value, and what is left of the region. `is_nonzero` is asked before any division."""
     fixed: Fixed = {}
     rest = []
     for part in conjuncts(hypothesis.region):
         found = None
         if isinstance(part, Relation) and part.signs == ZERO:
             found = _solved(part, fixed, hypothesis, prior, parameters)
-        if found:
-            _check_common_value(*found, hypothesis, prior)
-            fixed = _with(fixed, *found)
+        if found and is_nonzero(found[2]):
+            _check_common_value(*found[:2], hypothesis, prior)
+            fixed = _with(fixed, *found[:2])
         else:
             rest.append(part)
     for draw in {id(draw): draw for x in fixed if (draw := prior.draws.get(x)) and draw.shapes}.values():
@@ -35,8 +40,8 @@ def _with(fixed: Fixed, x: Expr, value: Expr) -> Fixed:
 
 def _solved(
     equation: Relation, fixed: Fixed, hypothesis: Hypothesis, prior: Prior, parameters: set[Expr]
-) -> tuple[Expr, Expr] | None:
-    """The parameter that the equation fixes, and its value. None leaves the equation as a condition on points."""
+) -> tuple[Expr, Expr, Expr] | None:
+    """The parameter that the equation fixes, its value and its coefficient. None leaves it as a condition on points."""
     difference = replace(equation.difference, fixed)
     names = difference.free_symbols & parameters
     if equation.left not in names and len(names) != 1:
@@ -45,10 +50,19 @@ def _solved(
         return None
     x = equation.left if equation.left in names else names.pop()
     laws = prior.draws[x].laws if x in prior.draws else ()
-    if any(law.kind == "point" and law.weight.free_symbols & parameters for law in laws):
+    if any(_mass_depends_on(law, prior) & parameters - {x} for law in laws):
         return None  # its mass says something about other parameters
     line = polynomial_in(difference, x)
-    return (x, -line[0] / line[1]) if line and len(line) == 2 else None
+    return (x, -line[0] / line[1], line[1]) if line and len(line) == 2 else None
+
+
+def _mass_depends_on(law: Law, prior: Prior) -> set[Expr]:
+    """The symbols that decide how much mass the law gives a single value."""
+    if law.kind != "point":
+        return law.free_symbols if law.kind == "discrete" else set()
+    movers = [prior.draws[y] for y in law.low.free_symbols & prior.draws.keys()]
+    has_atoms = all(draw.laws and all(own.kind in ("point", "discrete") for own in draw.laws) for draw in movers)
+    return law.weight.free_symbols | ({y for draw in movers for y in draw.variables} if has_atoms else set())
 
 
 def _with_last_share(fixed: Fixed, dirichlet: Draw, hypothesis: Hypothesis) -> Fixed:

@@ -91,5 +91,5 @@ def _value(value: Any) -> Node:
         return parse_one(f"{value.numerator}/{value.denominator}")
     if not isinstance(value, numbers.Real | Decimal) or not (isinstance(value, int) or math.isfinite(value)):
         raise InputError(f"{value!r} is not a finite number")
-    digits = Node("number", text=text(abs(int(value))) if isinstance(value, int) else str(abs(value)))
+    digits = Node("number", text=(text(int(value)) if isinstance(value, int) else str(value)).removeprefix("-"))
     return Node("sign", (digits,), operators=("-",)) if value < 0 else digits

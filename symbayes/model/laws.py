@@ -9,7 +9,7 @@ from typing import Protocol
 import sympy
 from sympy import Expr, S, oo
 
-from symbayes.errors import suggestion
+from symbayes.errors import InputError, suggestion
 from symbayes.model.distributions import CLASSES, FAMILIES, NAMES, RANGES
 from symbayes.symbolic.building import call
 from symbayes.symbolic.functions import HALF, Integral, indicator
@@ -81,6 +81,19 @@ class Distribution:
 
 def point(value: Expr, weight: Expr = S.One) -> Law:
     return Law("point", value, value, weight=weight)
+
+
+def parents_first(laws: dict[Expr, list[Law]]) -> dict[Expr, list[Law]]:
+    """The same laws, each after those that it depends on. An equation can tie a parameter to a later one."""
+    pending = {x: {s for law in own for s in law.free_symbols} - {x} for x, own in laws.items()}
+    ordered = {}
+    while pending:
+        x = next((x for x, parents in pending.items() if parents.isdisjoint(pending)), None)
+        if x is None:
+            raise InputError("under this hypothesis, the priors depend on each other in a circle")
+        ordered[x] = laws[x]
+        del pending[x]
+    return ordered
 
 
 def named(name: str, x: Expr, args: list[Expr]) -> Distribution:

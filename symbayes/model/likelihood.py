@@ -1,7 +1,7 @@
 """The distribution of the data."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 import sympy
 from sympy import Expr, S
@@ -10,9 +10,9 @@ from symbayes.model.laws import Condition, Law, distribution
 from symbayes.model.reader import Reader, indicator_of
 from symbayes.symbolic.building import call, multiply, power
 from symbayes.symbolic.functions import Integral, replicated
-from symbayes.symbolic.logic import NONNEGATIVE, Relation, all_of, compare
+from symbayes.symbolic.logic import NONNEGATIVE, TRUE, Proposition, Relation, all_of, any_of, compare
 from symbayes.symbolic.text import text
-from symbayes.symbolic.values import free_samples
+from symbayes.symbolic.values import free_samples, replace
 from symbayes.syntax import Node
 
 
@@ -31,6 +31,17 @@ class Likelihood:
     integers: list[Expr] = field(default_factory=list)
     lengths: dict[Expr, Expr] = field(default_factory=dict)
 
+    @property
+    def own_densities(self) -> list[tuple[Expr, Law]]:
+        """Each that the user gave as a formula, in a variable of its own that stands for any possible datum."""
+        found = [
+            (x, sympy.Dummy(x.name, real=True), law)
+            for x, laws in self.laws.items()
+            for law in laws
+            if law.family == "Density"
+        ]
+        return [(t, law.changed(partial(replace, replacements={x: t}))) for x, t, law in found]
+
     @cached_property
     def symbols(self) -> set[Expr]:
         """Everything but the data."""
@@ -38,8 +49,24 @@ class Likelihood:
         return (self.density.free_symbols | in_laws) - self.laws.keys()
 
     @property
-    def is_discrete(self) -> dict[str, bool]:
-        return {x.name: all(law.kind != "continuous" for law in laws) for x, laws in self.laws.items()}
+    def measures(self) -> dict[str, Proposition]:
+        """For each datum, where its likelihood is a probability. Elsewhere it is a density."""
+        return {x.name: _atoms(laws, x) for x, laws in self.laws.items()}
+
+
+def _atoms(laws: list[Law], x: Expr) -> Proposition:
+    if all(law.kind != "continuous" for law in laws):
+        return TRUE
+    places = (
+        _is_whole(x, law) if law.kind == "discrete" else compare(x, "=", law.low)
+        for law in laws
+        if law.kind != "continuous"
+    )
+    return any_of(sorted(places, key=text))
+
+
+def _is_whole(x: Expr, law: Law) -> Proposition:
+    return all_of([compare(x, "=", sympy.floor(x)), *law.support(x)])
 
 
 def read_likelihood(statements: tuple[Node, ...], reader: Reader) -> Likelihood:
@@ -75,7 +102,9 @@ def _single(left: Node, right: Node, reader: Reader, result: Likelihood) -> None
     result.laws[x] = found.laws
     result.ranges += found.conditions
     result.integers += found.integers
-    if all(law.kind == "discrete" for law in found.laws):
+    others = [law for law in found.laws if law.kind != "discrete"]
+    is_count = others != found.laws and all(law.kind == "point" and law.low.is_Integer for law in others)
+    if is_count:
         result.integers.append(x)
     shared = set.intersection(*(set(law.support(x)) for law in found.laws))
     result.support += [
@@ -83,7 +112,14 @@ def _single(left: Node, right: Node, reader: Reader, result: Likelihood) -> None
         for r in found.laws[0].support(x)
         if r in shared
     ]
-    density = sympy.Add(*(_density(law, x, shared) for law in found.laws))
+    # Beside a probability, a density counts for nothing.
+    where = {
+        "continuous": _atoms(found.laws, x).negated(),
+        "discrete": TRUE if is_count else compare(x, "=", sympy.floor(x)),
+    }
+    density = sympy.Add(
+        *(multiply(_density(law, x, shared), indicator_of(where.get(law.kind, TRUE))) for law in found.laws)
+    )
     if left.kind == "sample":
         first, length = map(reader.expression, left.children)
         if first != 1:

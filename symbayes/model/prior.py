@@ -10,7 +10,7 @@ from sympy import Expr, S
 from symbayes.errors import InputError
 from symbayes.model.laws import Condition, Law, distribution, named, point
 from symbayes.model.reader import Reader
-from symbayes.symbolic.functions import symbol
+from symbayes.symbolic.functions import unused_symbol
 from symbayes.symbolic.logic import TRUE, Proposition, all_of, compare, conjuncts, symbols_of
 from symbayes.syntax import Node
 
@@ -115,7 +115,7 @@ def _draw(statement: Node, reader: Reader) -> Draw:
     return Draw(statement, tuple(map(reader.symbol, left.children)), (), conditions, shapes=shapes)
 
 
-def broken_stick(draw: Draw, first: set[Expr]) -> dict[Expr, list[Law]]:
+def broken_stick(draw: Draw, first: set[Expr], taken: frozenset[str]) -> dict[Expr, list[Law]]:
     """A Dirichlet as independent beta shares. Splitting off `first` together keeps a region about them simple."""
     shapes = dict(zip(draw.variables, draw.shapes, strict=True))
     laws: dict[Expr, list[Law]] = {}
@@ -127,7 +127,7 @@ def broken_stick(draw: Draw, first: set[Expr]) -> dict[Expr, list[Law]]:
         head = [x for x in members if x in first]
         head = head if 0 < len(head) < len(members) else members[:1]
         tail = [x for x in members if x not in head]
-        share = symbol(f"share_{'_'.join(x.name for x in head)}")
+        share = unused_symbol(f"share_{'_'.join(x.name for x in head)}", taken | {x.name for x in laws})
         laws[share] = named("Beta", share, [sympy.Add(*(shapes[x] for x in group)) for group in (head, tail)]).laws
         split(head, length * share)
         split(tail, length * (1 - share))

@@ -38,6 +38,11 @@ class Reader:
         self._open: list[str] = []
         self._nodes = 0
 
+    @property
+    def names(self) -> frozenset[str]:
+        """All that have been read so far."""
+        return frozenset(self._uses)
+
     def expanded(self, node: Node) -> Node:
         """The tree with definitions, shorthands and LaTeX put in, so that only the core language is left."""
         self._nodes += 1

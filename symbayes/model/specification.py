@@ -129,6 +129,9 @@ class Setting:
                     values.setdefault(length.name, count)
                 if (stated := substitute(length, values)) != count:
                     raise InputError(f"{x} has {count} values, but its length {text(length)} is {text(stated)}")
+        for likelihood in likelihoods:
+            for x in likelihood.lengths:  # a list that cancels from the formula must still match its sample
+                entries(sympy.Tuple(x, *(arg for law in likelihood.laws[x] for arg in law.arguments)), values)
         for name in self.specification.lists:
             if name in values and not isinstance(values[name], tuple):
                 raise InputError(f"{name} must be a list, as in {name} = [1, 2]")

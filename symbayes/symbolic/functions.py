@@ -1,5 +1,6 @@
 """What formulas hold beyond SymPy's own nodes: samples and their reductions, indicators, binders and held numbers."""
 
+from collections.abc import Container
 from typing import Any, ClassVar
 
 import sympy
@@ -13,6 +14,11 @@ ROOT_TWO_PI = sqrt(2 * pi)
 
 def symbol(name: str) -> Symbol:
     return Symbol(name, real=True)
+
+
+def unused_symbol(name: str, taken: Container[str]) -> Symbol:
+    """A symbol of the engine's own, which must not be one of the user's."""
+    return symbol(name) if name not in taken else unused_symbol(f"{name}_", taken)
 
 
 class Sample(Symbol):

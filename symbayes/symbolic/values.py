@@ -67,9 +67,13 @@ def replace(expr: Any, replacements: Mapping[Expr, Expr]) -> Expr:
     def visit(node: Expr) -> Expr:
         if node in replacements:
             return replacements[node]
-        if isinstance(node, Binder) and node.args[1] in replacements:
-            inner = {old: new for old, new in replacements.items() if old != node.args[1]}
-            return node.func(replace(node.args[0], inner), node.args[1], *map(visit, node.args[2:]))
+        if isinstance(node, Binder):
+            body, variable, *rest = node.args
+            inner = {old: new for old, new in replacements.items() if old != variable}
+            if any(old.is_Symbol and variable in S(new).free_symbols and body.has(old) for old, new in inner.items()):
+                fresh = sympy.Dummy(variable.name, real=True)
+                body, variable = body.xreplace({variable: fresh}), fresh
+            return _with_arguments(node, [replace(body, inner), variable, *map(visit, rest)])
         return _with_arguments(node, [visit(arg) for arg in node.args])
 
     return visit(S(expr))

@@ -16,4 +16,5 @@ RULES = (
     ordered.kernel_times_distribution,
     sampling.noncentral_t,
     sampling.correlation,
+    beta.polynomial,
 )

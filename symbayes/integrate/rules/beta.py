@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
-from sympy import Expr, S, log
+from sympy import Add, Expr, S, log
 
 from symbayes.algebra.products import shortest
+from symbayes.algebra.rational import polynomial_in
 from symbayes.integrate.kernel import Fit, Kernel, Line
 from symbayes.integrate.work import Work
 from symbayes.symbolic.building import beta, exponential, multiply, power
@@ -29,6 +30,14 @@ def single_power(kernel: Kernel, work: Work) -> Fit:
         return None
     low, high = (S.Zero if end.is_infinite or line.vanishes_at(end) else power(line.at(end), raised) for end in ends)
     return (high - low) / (raised * line.slope), "the integral of a power"
+
+
+def polynomial(kernel: Kernel, work: Work) -> Fit:
+    """For those that change sign, and so are no product of lines."""
+    if not (kernel.others and kernel.is_finite) or (terms := polynomial_in(kernel.body, kernel.x)) is None:
+        return None
+    parts = (c * (power(kernel.high, n) - power(kernel.low, n)) / n for n, c in enumerate(terms, 1))
+    return Add(*parts), "the integral of a polynomial"
 
 
 def beta_mass(a: Expr, b: Expr, low: Expr, high: Expr) -> Expr:
