@@ -7,8 +7,9 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self
 
-from sympy import Expr
+from sympy import Expr, S
 
+from symbayes.algebra.facts import Facts
 from symbayes.evidence.comparison import Comparison, Evaluation, is_closed
 from symbayes.integrate.work import Step
 from symbayes.limits import DEFAULT_SECONDS, check_digits, time_limit
@@ -78,6 +79,8 @@ class BayesFactor(Displayed):
         defaults = self.specification.defaults.keys() - self.specification.at.keys()
         given = {name: value for name, value in self.values.items() if name not in defaults}
         with time_limit(self.seconds):
+            if substitute(self.case.bottom, given) == 0 and Facts(values=given).positive(self.case.top):
+                return S.Infinity
             return substitute(self.case.formula, given)
 
     @property

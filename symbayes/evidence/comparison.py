@@ -180,6 +180,8 @@ class Comparison:
             if not case.generic:
                 raise
             return Comparison(self.setting, *self.hypotheses, values).evaluate(values, count)
+        if result.value.startswith("0e"):
+            raise Unsupported("the Bayes factor could not be told from zero")
         if result.log is None:
             raise Undefined("the Bayes factor comes out negative, so a likelihood or a density is negative somewhere")
         formula = S.Infinity if result.value == "Infinity" else case.formula

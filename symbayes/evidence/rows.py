@@ -118,7 +118,9 @@ def _entries(name: str, shape: tuple[int, ...]) -> list[tuple[str, tuple[int, ..
 
 def _floats(name: str, value: Any) -> Any:
     try:
-        return np.asarray(value, dtype=float)
+        if np.iscomplexobj(value):
+            raise TypeError
+        return np.ma.filled(value.astype(float), np.nan) if np.ma.isMA(value) else np.asarray(value, dtype=float)
     except (TypeError, ValueError, OverflowError):
         raise InputError(f"{name} must be a number or an array of numbers") from None
 

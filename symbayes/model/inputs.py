@@ -7,9 +7,13 @@ from decimal import Decimal
 from typing import Any
 
 import sympy
+from sympy.core.function import AppliedUndef
+from sympy.logic.boolalg import Boolean
 
 from symbayes.errors import InputError, located
+from symbayes.model.reader import CONSTANTS
 from symbayes.model.values import statements_by_name
+from symbayes.model.vocabulary import FUNCTIONS, SHORTHANDS, slip
 from symbayes.symbolic.text import text
 from symbayes.syntax import Node, parse, parse_one
 from symbayes.syntax.names import is_name, spell
@@ -31,7 +35,21 @@ def as_text(item: Any) -> str:
     for atom in item.atoms(sympy.Symbol):
         if not is_name(atom.name):
             raise InputError(f"the symbol {atom.name!r} needs a name of letters, digits and underscores")
+        if atom.name in CONSTANTS:
+            raise InputError(f"{atom.name} is a constant here, so the symbol needs another name")
+    for part in item.atoms(sympy.Function, sympy.NumberSymbol):
+        if _is_foreign(part):
+            raise InputError(f"SymPy's {type(part).__name__} is not built in")
     return text(item)
+
+
+def _is_foreign(part: sympy.Basic) -> bool:
+    """Whether SymPy gives it a meaning that would be lost: as text, it would be an arbitrary function or symbol."""
+    name = type(part).__name__
+    if isinstance(part, AppliedUndef | Boolean) or not type(part).__module__.startswith("sympy."):
+        return False
+    is_known = name in FUNCTIONS or name in SHORTHANDS or name in ("Pi", "Exp1", "Abs", "Min", "Max", "Piecewise")
+    return not is_known and slip(name, ()) is None
 
 
 def tree(item: Any, place: str) -> Node:

@@ -81,7 +81,8 @@ def _digits(ball: arb, write: Callable[..., str | None], certified: bool) -> Dig
 
 def _as_many(ball: arb, count: int) -> str | None:
     if ball.contains(0) and not ball.is_zero():  # zero, to so many places
-        return f"0e{int((ball.abs_upper().log() / arb(10).log()).mid().ceil().unique_fmpz()) + 1}"
+        place = int((ball.abs_upper().log() / arb(10).log()).mid().ceil().unique_fmpz()) + 1
+        return f"0e{place}" if place <= 0 else None
     for shown in range(min(count, ball.rel_accuracy_bits() // 3 + 1), 0, -1):
         if text := rounded(ball, shown):
             return text

@@ -2,7 +2,9 @@
 
 from decimal import Decimal
 
+import numpy as np
 import pytest
+import sympy
 from mpmath import cbrt, exp, inf, ncdf, npdf, quad, sqrt
 
 import symbayes as sb
@@ -65,7 +67,8 @@ FACTORS = {
         mean(lambda t: 32 * t**3 * (1 - t) ** 2, lambda t: exp(-(t**3)) * cbrt(1 + t), [0, 1]),
     ),
     "an integral over a reversed range": (
-        "1 + integral(t, t, 1, theta)", "theta ~ Uniform(0, 2)", "theta != 1", None, {}, 7 / 6
+        "exp(integral(t, t, 1, theta))", "theta ~ Uniform(0, 2)", "theta != 1", None, {},
+        quad(lambda t: exp((t * t - 1) / 2), [0, 2]) / 2,
     ),
     "a density that is a polynomial": (
         "x ~ Density(1 + theta*x, -1, 1)", "theta ~ Uniform(-1, 1)", "theta > 0", "theta = 0", {"x": -0.1}, 0.95
@@ -88,6 +91,17 @@ FACTORS = {
     "a spike on a slab": (
         "x[1..n] ~ Mixture({Normal(mu, s): 0.5, Normal(mu, 1): 0.5})", STANDARD, "mu != 0", None,
         {"x": [0.3], "s": 1e-4}, (npdf(0.3, 0, sqrt(1 + 1e-8)) + npdf(0.3, 0, sqrt(2))) / npdf(0.3),
+    ),
+    "a far second peak under heavy tails": (
+        "x ~ Cauchy(mu, s)", "mu ~ Density(1/(1 + mu^4), -oo, oo)", "mu != 0", None, {"x": 1e7, "s": 1e-9},
+        1 + sqrt(2) * 1e-28 * 1e14 / 1e-9,
+    ),
+    "a link that overflows in the prior's tail": (
+        "k ~ Binomial(n, expit(x))", "x ~ Normal(0, s)", "x != 0", None, {"k": 0, "n": 1, "s": 126.7}, 1
+    ),
+    "a prior far narrower than the likelihood": (
+        "x ~ Normal(mu, s)", "mu ~ Laplace(0, c)", "mu != 0", None, {"x": 63.6, "s": 10, "c": 3e-6},
+        1 + 9e-14 * (6.36**2 - 1),
     ),
     "a likelihood of zero": ("k ~ Binomial(5, theta); theta", None, "theta = 1/2", "theta = 0", {"k": 1}, inf),
 }
@@ -177,3 +191,19 @@ def test_a_rough_estimate_is_not_passed_off_as_a_float():
 def test_a_decimal_keeps_all_its_digits():
     factor = sb.Model(NORMAL).bayes_factor("mu = 1", "mu = 0")
     assert float(factor.evaluate(x=Decimal("0.5" + "0" * 32 + "1")).log_value) == 1e-34
+
+
+def test_an_infinite_formula_says_so():
+    assert sb.Model(BINOMIAL, "theta ~ Beta(1, 1)").bayes_factor("theta != p").subs(p=0, k=1, n=3).expr == sympy.oo
+
+
+@pytest.mark.parametrize("k", [np.ma.array([1, 2], mask=[False, True]), np.array([1 + 1j])])
+def test_an_entry_that_is_no_real_number(k):
+    with pytest.raises(InputError):
+        sb.standard.binomial().log_bf(k=k, n=3)
+
+
+@pytest.mark.parametrize("part", [sympy.sech(sympy.Symbol("x")), sympy.EulerGamma, sympy.Symbol("pi")])
+def test_a_sympy_object_does_not_change_its_meaning(part):
+    with pytest.raises(InputError):
+        sb.prove(sympy.Le(part, 1, evaluate=False))

@@ -38,7 +38,7 @@ class Balls(Arithmetic):
         return bool(arb(value).mid() > 0)
 
     def other(self, kind: str, *args: Any) -> Any:
-        if kind in ("log", "sin", "cos", "atan", "erf", "erfc", "gamma"):
+        if kind in ("log", "sin", "cos", "atan", "erf", "gamma"):
             return getattr(arb(args[0]), kind)()
         return super().other(kind)
 
@@ -114,8 +114,12 @@ class Balls(Arithmetic):
     def do_binomial(self, n: Any, k: Any) -> arb:
         return arb(n + 1).gamma() * arb(k + 1).rgamma() * arb(n - k + 1).rgamma()
 
+    def do_erfc(self, x: Any) -> arb:
+        x = arb(x)
+        return x.lower().erfc().union(x.upper().erfc()) if x > 1000 else x.erfc()  # far out, Arb overstates the radius
+
     def do_phi(self, x: Any) -> arb:
-        return (-arb(x) / arb(2).sqrt()).erfc() / 2
+        return self.do_erfc(-arb(x) / arb(2).sqrt()) / 2
 
     def do_betainc(self, a: Any, b: Any, x: Any) -> Any:
         if not (a > 0 and b > 0 and x >= 0 and x <= 1):

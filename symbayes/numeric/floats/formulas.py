@@ -28,7 +28,7 @@ _REWRITES: dict[Any, Callable[..., Expr]] = {
     sympy.erfc: lambda x: 2 * special.Phi(-sympy.sqrt(2) * x),
 }
 _QUADRATURE_ERROR = 1e5  # in roundings
-_FARTHEST_PEAK = 1e9
+_FARTHEST_PEAK = 1e7
 
 
 class Formula(Elementary):

@@ -98,15 +98,20 @@ def _mean(errors: Any, weights: Any) -> Any:
 
 
 def log_integral(integrand: Integrand, rounding: Integrand | None, span: float, *parameters: Any) -> Any:
-    """Over the whole line, on ever finer grids that spread out from each row's peak, by at least `span`."""
+    """Over the whole line, on ever finer grids that spread out from each row's peak.
+
+    To find any other peak, they reach at least `span` times the largest parameter.
+    """
 
     def block(*columns: Any) -> Any:
         count = max((len(c) for c in columns if np.ndim(c)), default=1)
         peak, width = _peaks(lambda u: integrand(u, *columns), count)
+        farthest = span * max([1, *(np.max(np.nan_to_num(abs(c), posinf=0)) for c in columns)])
         result, noise, rows = np.full(count, np.nan), np.zeros(count), np.arange(count)
         for step, reach in ((1 / 10, 60), (1 / 24, 300), (1 / 64, 700), (1 / 200, 700)):
-            half = int(np.arcsinh(max(reach, span) / np.nanmin([*np.minimum(width[rows], 1).ravel(), 1])) / step) + 1
-            v = np.arange(-min(half, 3000), min(half, 3000) + 1) * step
+            narrowest = np.nanmin([*width[rows].ravel(), 1])
+            half = int(min(np.arcsinh(max(reach, farthest) / narrowest), 100) / step) + 1
+            v = np.arange(-half, half + 1) * step
             u = peak[rows] + width[rows] * np.sinh(v)
             here = [c[rows] if np.ndim(c) else c for c in columns]
             logs = _without_far_failures(integrand(u, *here) + np.log(np.cosh(v)))
@@ -127,7 +132,7 @@ def log_integral(integrand: Integrand, rounding: Integrand | None, span: float, 
 
 def _without_far_failures(logs: Any) -> Any:
     """Far out, floats overflow or underflow. That is harmless once the integrand has fallen to nothing."""
-    failed = ~(logs < np.inf)
+    failed = ~np.isfinite(logs)
     if not failed.any():
         return logs
     matters = logs > np.nanmax(np.where(failed, -np.inf, logs), axis=1, keepdims=True) - 36
