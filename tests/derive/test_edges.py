@@ -5,7 +5,7 @@ from decimal import Decimal
 import numpy as np
 import pytest
 import sympy
-from mpmath import cbrt, exp, inf, ncdf, npdf, quad, sqrt
+from mpmath import cbrt, exp, inf, ncdf, npdf, pi, quad, sqrt
 
 import symbayes as sb
 from symbayes.errors import InputError, Unsupported
@@ -102,6 +102,11 @@ FACTORS = {
     "a prior far narrower than the likelihood": (
         "x ~ Normal(mu, s)", "mu ~ Laplace(0, c)", "mu != 0", None, {"x": 63.6, "s": 10, "c": 3e-6},
         1 + 9e-14 * (6.36**2 - 1),
+    ),
+    "a rational spike on a slab": (
+        "x[1..n] ~ Mixture({Cauchy(mu, s): 0.5, Cauchy(mu, 1): 0.5})", STANDARD, "mu != 0", None,
+        {"x": [0.3], "s": 1e-13},
+        1.09 * (pi * npdf(0.3) + quad(lambda t: npdf(t) / (1 + (0.3 - t) ** 2), [-inf, 0, inf])),
     ),
     "a likelihood of zero": ("k ~ Binomial(5, theta); theta", None, "theta = 1/2", "theta = 0", {"k": 1}, inf),
 }

@@ -16,7 +16,7 @@ from symbayes.numeric.floats.functions import ARRAY, SENSITIVITY
 from symbayes.numeric.floats.integrands import on_a_grid, on_the_line
 from symbayes.numeric.floats.quadrature import Grid
 from symbayes.numeric.floats.source import Effort, Error, Term
-from symbayes.numeric.program import either_tail
+from symbayes.numeric.floats.spikes import may_spike
 from symbayes.symbolic import functions as fn
 from symbayes.symbolic import special
 from symbayes.symbolic.building import beta, call
@@ -84,7 +84,7 @@ class Formula(Elementary):
         has_kinks = expr.args[0].has(sympy.Abs, sympy.Min, sympy.Max, fn.indicator)
         if has_kinks or not isinstance(expr, fn.Integral | fn.Sum):
             raise Unsupported("floats have no safe method for this")
-        if isinstance(expr, fn.Integral) and self._may_spike(*expr.args[:2]):
+        if isinstance(expr, fn.Integral) and may_spike(expr.args[0], expr.args[1], self.is_moderate):
             raise Unsupported("floats have no safe method for this")
         node, grid, effort = sympy.Dummy("u", real=True), None, self.module.effort
         if isinstance(expr, fn.Sum):
@@ -98,27 +98,6 @@ class Formula(Elementary):
         factor = self.logarithm(outside)
         error = self.bound(factor.error, inside.error, self.size(inside.code), _QUADRATURE_ERROR)
         return Term(self.emit(f"{inside.code} + {factor.code}"), error)
-
-    def _may_spike(self, body: Expr, x: Symbol) -> bool:
-        """Whether a term of a sum may rise and fall between two nodes, unseen behind the other terms."""
-
-        def is_tame(term: Expr) -> bool:
-            if x not in term.free_symbols or self.is_moderate(term):
-                return True
-            varying = [part for part in term.args if x in part.free_symbols]
-            if term.is_Add or (term.is_Mul and sum(not self.is_moderate(part) for part in varying) == 1):
-                return all(map(is_tame, varying))
-            if isinstance(term, fn.Binder | special.voigt | special.nctratio) or len(varying) > 1:
-                return False
-            (inner,) = varying
-            is_one_way = inner.count(x) == 1 and not any(map(folds, inner.atoms(sympy.Pow)))
-            return is_one_way and not folds(term) and is_tame(inner)
-
-        def folds(part: Expr) -> bool:
-            return bool(part.is_Pow and part.exp.is_even and part.base.has(x))
-
-        sums = (node for node in body.atoms(sympy.Add) if not (either_tail(node) or _is_exponent(node, body)))
-        return not all(map(is_tame, sums))
 
     def _inner(self, body: Expr, node: Symbol, tracked: bool, grid: Any = None) -> "Formula":
         parameters = sorted(body.free_symbols - {node}, key=sympy.default_sort_key)
@@ -186,10 +165,6 @@ class Formula(Elementary):
                 self.scaled(self.logarithm(base) if self.is_tabled(base) else self.log_of_value(base), exponent)
             )
         return self.added(logs)
-
-
-def _is_exponent(part: Expr, body: Expr) -> bool:
-    return any(isinstance(factor, sympy.exp) and factor.args[0] == part for factor in Mul.make_args(body))
 
 
 def _kind(function: Expr) -> str:
