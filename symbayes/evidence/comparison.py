@@ -139,8 +139,10 @@ class Comparison:
         if not self._plainly_hold(env):
             enforce(self.analysis.conditions, self.analysis.integers, values)
             try:
-                enforce(self.analysis.work.conditions, (), values)
+                still_open = enforce(self.analysis.work.conditions, (), values)
             except Undefined:
+                return False
+            if not all(symbols_of(condition.holds) for condition in still_open):  # a tie that balls cannot settle
                 return False
         return not self.provisional and _terms(self.formula, values) <= LONGEST_SUM
 
@@ -178,6 +180,8 @@ class Comparison:
             if not case.generic:
                 raise
             return Comparison(self.setting, *self.hypotheses, values).evaluate(values, count)
+        if result.value.startswith("0e"):
+            raise Unsupported("the Bayes factor could not be told from zero")
         if result.log is None:
             raise Undefined("the Bayes factor comes out negative, so a likelihood or a density is negative somewhere")
         formula = S.Infinity if result.value == "Infinity" else case.formula
