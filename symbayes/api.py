@@ -46,9 +46,8 @@ class Stated:
         from symbayes.study.diagnosis import diagnosed
 
         spec = self.specification
-        spec = replace(
-            spec, assume=(*spec.assume, *trees(assume, "in the assumptions"), *declared(own_symbols(claim, assume)))
-        )
+        spec = replace(spec, assume=(*spec.assume, *trees(assume, "in the assumptions")))
+        spec = declared(spec, own_symbols(claim, assume))
         return Verdict.of(diagnosed(spec.with_values(value_statements(at)), tree(claim, "in the claim"), seconds))
 
     def coherence(self, *, seconds: float = DEFAULT_SECONDS) -> "Coherence":
@@ -91,13 +90,14 @@ class Model(Stated, Displayed):
             for key, table in {"hypotheses": hypotheses, "define": define, "loss": loss, "rules": rules}.items()
             if table
         }
-        self.specification = replace(
+        stated = replace(
             _tables(tables),
             likelihood=trees(likelihood, "in the likelihood"),
             prior=trees(prior, "in the prior"),
-            assume=(*trees(assume, "in the assumptions"), *declared(own_symbols(assume))),
+            assume=trees(assume, "in the assumptions"),
             at=value_statements(at),
         )
+        self.specification = declared(stated, own_symbols(assume))
         with time_limit(DEFAULT_SECONDS):
             Setting(self.specification)
 

@@ -78,7 +78,7 @@ class Blocks:
 
     def extremes(self, name: str) -> tuple[Expr, Expr]:
         block = as_assumed(Hypothesis(self.pair[0].node, self.regions[name]), self.analysis)
-        low, high = (maximised(self.analysis, block, [], side)[0] for side in (-1, 1))
+        low, high = (maximised(self.analysis, block, [], side) for side in (-1, 1))
         if len(low) > 1 or len(high) > 1:
             raise Unsupported("the likelihood's extremes depend on the data: give their values")
         if not self._is_never_empty(name):

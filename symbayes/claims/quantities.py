@@ -19,7 +19,7 @@ from symbayes.claims.scope import Scope
 from symbayes.decision import losses
 from symbayes.errors import Undefined, Unsupported
 from symbayes.evidence.analysis import EVERYTHING, Analysis
-from symbayes.evidence.maximised import maximised
+from symbayes.evidence.maximised import free_parameters, maximised
 from symbayes.evidence.nesting import inside
 from symbayes.evidence.p_values import p_value
 from symbayes.model.hypothesis import Hypothesis, equations
@@ -110,30 +110,31 @@ def _posterior_mean(scope: Scope, node: Node) -> Cases:
     return _ratio(scope, node, analysis, analysis.weighted(EVERYTHING, weight), analysis.weighted(EVERYTHING))
 
 
-def _largest(scope: Scope, node: Node, hypothesis: Hypothesis, among: list[Hypothesis]) -> tuple[Cases, int]:
+def _largest(scope: Scope, node: Node, hypothesis: Hypothesis, among: list[Hypothesis]) -> Cases:
     if not (hypothesis.likelihood or scope.setting.likelihood).statements:
         raise node.error(f"{node.text} needs a likelihood")
     analysis = scope.analysis(among)
-    cases, dimension = maximised(analysis, as_assumed(hypothesis, analysis), scope.record.relied)
+    cases = maximised(analysis, as_assumed(hypothesis, analysis), scope.record.relied)
     scope.results(analysis, node)
     cases = [(guard, with_rationals(value)) for guard, value in cases]
     if any(value.has(Binder) and value.has(AppliedUndef) for _, value in cases):
         scope.record.relied.append("that the likelihood is bounded")
     else:
         check_suprema(cases)
-    return _monotone(scope, "sup", analysis, hypothesis, cases), dimension
+    return _monotone(scope, "sup", analysis, hypothesis, cases)
 
 
 def _likelihood_ratio(scope: Scope, node: Node) -> Cases:
     named = [scope.setting.hypothesis(child) for child in arguments(node, 1, 2)]
-    (top, _), (bottom, _) = (_largest(scope, node, hypothesis, named) for hypothesis in [*named, EVERYTHING][:2])
+    top, bottom = (_largest(scope, node, hypothesis, named) for hypothesis in [*named, EVERYTHING][:2])
     return scope.apply(extended.divide, node, top, bottom)
 
 
 def _criterion(scope: Scope, node: Node) -> Cases:
     first, *size = arguments(node, 1 if node.text == "AIC" else 2)
     hypothesis = scope.setting.hypothesis(first)
-    largest, dimension = _largest(scope, node, hypothesis, [hypothesis])
+    largest, analysis = _largest(scope, node, hypothesis, [hypothesis]), scope.analysis([hypothesis])
+    dimension = free_parameters(analysis, as_assumed(hypothesis, analysis))
     log = extended.function("log")
     deviance = scope.apply(extended.multiply, node, [(TRUE, S(-2))], scope.apply(log, node, largest))
     each: Cases = scope.apply(log, node, scope.cases(size[0])) if size else [(TRUE, S(2))]

@@ -124,8 +124,8 @@ def _only_value(laws: dict[Expr, Law], cell: list[Relation], facts: Facts) -> tu
     return None
 
 
-def maximised(analysis: Analysis, hypothesis: Hypothesis, relied: list[str], side: int = 1) -> tuple[Cases, int]:
-    """The supremum (for side -1, the infimum) at the values, case by case; and the number of free parameters."""
+def maximised(analysis: Analysis, hypothesis: Hypothesis, relied: list[str], side: int = 1) -> Cases:
+    """The supremum (for side -1, the infimum) at the values, case by case."""
     found = support_pieces(analysis, hypothesis)
     if not found:
         raise Undefined(str(hypothesis.node.error("this holds no value that the parameter can take")))
@@ -147,8 +147,27 @@ def maximised(analysis: Analysis, hypothesis: Hypothesis, relied: list[str], sid
             for e in cases
             if not facts.fails(both := all_of([guard, e.guard]))
         ]
-    dimension = max(sum(law.kind == "continuous" for law in piece.laws.values()) for piece in found)
-    return [(guard, side * call(sympy.Max, *tops)) for guard, tops in results], dimension
+    return [(guard, side * call(sympy.Max, *tops)) for guard, tops in results]
+
+
+def free_parameters(analysis: Analysis, hypothesis: Hypothesis) -> int:
+    """The dimension of the hypothesis, which must not depend on the constants."""
+    found = support_pieces(analysis, hypothesis)
+    free = [[x for x, law in piece.laws.items() if law.kind == "continuous"] for piece in found]
+    most = max(map(len, free))
+    for piece, own in zip(found, free, strict=True):
+        # A lone piece between strict bounds is wide or empty, and when it is empty its dimension does not matter.
+        cell = [r for r in piece.cell if r.signs & ZERO or len(found) > 1]
+        if len(own) == most and all(_has_width(x, piece.laws[x], cell, analysis) for x in own):
+            return most
+    raise Unsupported("the hypothesis may shrink to a point, with fewer free parameters: rule that out under assume")
+
+
+def _has_width(x: Expr, law: Law, cell: list[Relation], analysis: Analysis) -> bool:
+    facts = analysis.work.facts
+    lower, upper, _ = bounds([r for r in cell if symbols_of(r) & analysis.parameters == {x}], x, facts)
+    ends = itertools.chain(itertools.product([law.low, *lower], upper), itertools.product(lower, [law.high]))
+    return all(low.is_infinite or high.is_infinite or facts.positive(high - low) for low, high in ends)
 
 
 def _over(

@@ -3,6 +3,7 @@
 import math
 import numbers
 from collections.abc import Mapping
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
@@ -12,12 +13,14 @@ from sympy.logic.boolalg import Boolean
 
 from symbayes.errors import InputError, located
 from symbayes.model.reader import CONSTANTS
+from symbayes.model.specification import Specification
 from symbayes.model.values import statements_by_name
 from symbayes.model.vocabulary import FUNCTIONS, SHORTHANDS, slip
 from symbayes.symbolic.text import text
 from symbayes.syntax import Node, parse, parse_one
 from symbayes.syntax.names import is_name, spell
 
+_BEYOND_THE_LANGUAGE = ("even", "odd", "prime", "composite", "irrational", "noninteger", "imaginary", "infinite")
 _PROPERTIES = {"positive": "> 0", "negative": "< 0", "nonnegative": ">= 0", "nonpositive": "<= 0", "nonzero": "!= 0"}
 
 
@@ -70,10 +73,17 @@ def own_symbols(*items: Any) -> dict[str, sympy.Symbol]:
     return {s.name: s for item in flat if isinstance(item, sympy.Basic) for s in item.free_symbols}
 
 
-def declared(symbols: Mapping[str, sympy.Symbol]) -> tuple[Node, ...]:
-    """What the symbols' own SymPy assumptions say of their signs."""
-    signs = ((name, next((p for p in _PROPERTIES if getattr(s, f"is_{p}")), None)) for name, s in symbols.items())
-    return tuple(parse_one(f"{name} {_PROPERTIES[sign]}") for name, sign in signs if sign)
+def declared(specification: Specification, symbols: Mapping[str, sympy.Symbol]) -> Specification:
+    """The specification with what the symbols' own SymPy assumptions say: their signs, and which are integers."""
+    assume, counts = list(specification.assume), list(specification.counts)
+    for name, symbol in symbols.items():
+        if sign := next((p for p in _PROPERTIES if getattr(symbol, f"is_{p}")), None):
+            assume.append(parse_one(f"{name} {_PROPERTIES[sign]}"))
+        if symbol.is_integer:
+            counts.append(name)
+        if other := next((p for p in _BEYOND_THE_LANGUAGE if getattr(symbol, f"is_{p}")), None):
+            raise InputError(f"{name} is declared {other}, but symbols can only be real, whole, or of a given sign")
+    return replace(specification, assume=tuple(assume), counts=tuple(counts))
 
 
 def value_statements(values: Any) -> dict[str, Node]:

@@ -4,6 +4,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 import pytest
+import sympy
 
 import symbayes as sb
 
@@ -125,3 +126,19 @@ def test_a_counterexample_needs_assumptions_that_can_hold():
 def test_a_count_cannot_have_a_class_of_priors():
     with pytest.raises(sb.InputError, match="prior on the integers"):
         sb.Model("k ~ Binomial(n, 1/2)", "n ~ Any()", at="k = 0").prove("prior(0 < n < 1) = 0")
+
+
+def test_a_symbols_own_assumptions_count():
+    n = sympy.Symbol("n", integer=True)
+    assert sb.prove(n**2 >= n).verdict != "refuted"
+    assert sb.prove(n**2 > n).counterexample["n"] in (0, 1)
+    with pytest.raises(sb.InputError, match="declared even"):
+        sb.prove(sympy.Symbol("m", even=True) ** 2 >= 4)
+
+
+def test_open_ends_and_lone_points_in_a_supremum():
+    assert sb.Model("x ~ Uniform(0, t)", at="x = 2").prove("LR(t < 2) = 0").verdict == "proved"
+    normal = sb.Model("x ~ Normal(mu, 1)")
+    assert normal.prove("AIC(0 <= mu <= 0) = AIC(mu = 0)").verdict == "proved"
+    assert normal.prove("AIC(a <= mu <= b) = AIC(mu = a) + 2", assume="a <= b", at="x = a").verdict != "proved"
+    assert normal.prove("AIC(a <= mu <= b) = AIC(mu = a) + 2", assume="a < b", at="x = a").verdict == "proved"
