@@ -11,7 +11,7 @@ import numpy as np
 from scipy import special
 
 import symbayes as sb
-from benchmarks.timing import Row, per_call
+from benchmarks.timing import Row, per_call, side_by_side
 
 RANDOM = np.random.default_rng(20)
 BATCH = 100_000
@@ -52,9 +52,9 @@ def beside_pingouin() -> Iterator[Row]:
         ),
     ]
     for name, ours, theirs, columns, single, batch in jobs:
-        peer = pg and per_call(theirs, some(*columns), 3)
-        yield Row(f"{name}, one call", "pingouin", per_call(ours, some(*columns)), peer, single)
-        yield Row(f"{name}, a row of {BATCH:,}", "pingouin", per_call(ours, [columns], 1) / BATCH, peer, batch)
+        mine, peer = side_by_side(ours, pg and theirs, some(*columns))
+        yield Row(f"{name}, one call", "pingouin", mine, peer, single)
+        yield Row(f"{name}, a row of {BATCH:,}", "pingouin", per_call(ours, [columns], 3) / BATCH, peer, batch)
 
 
 def in_r(setup: str, call: str) -> float | None:
@@ -115,13 +115,8 @@ def beside_numpy() -> Iterator[Row]:
     ]
     for name, ours, theirs in jobs:
         assert np.allclose(ours(), theirs(), atol=1e-8)
-        yield Row(
-            f"{name} formula, a million rows",
-            "NumPy and SciPy by hand",
-            per_call(ours, [()]),
-            per_call(theirs, [()]),
-            1 / 1.5,
-        )
+        times = side_by_side(ours, theirs, [()])
+        yield Row(f"{name} formula, a million rows", "NumPy and SciPy by hand", *times, 1 / 1.5)
 
 
 def beside_mpmath() -> Iterator[Row]:
@@ -152,15 +147,8 @@ def beside_mpmath() -> Iterator[Row]:
         ("logit-normal prior", lambda k, n: odds.evaluate(k=k, n=n, digits=20), logit, some(K, N)),
     ]
     for name, ours, theirs, inputs in jobs:
-        mine = per_call(ours, inputs[:10], 3)
-        with mp.workdps(20):
-            yield Row(
-                f"20 certified digits, {name}",
-                "mpmath quadrature, uncertified",
-                mine,
-                per_call(theirs, inputs[:10], 3),
-                2,
-            )
+        times = side_by_side(ours, mp.workdps(20)(theirs), inputs[:10], 5)
+        yield Row(f"20 certified digits, {name}", "mpmath quadrature, uncertified", *times, 2)
 
 
 def rows() -> Iterator[Row]:

@@ -3,35 +3,30 @@
 import compileall
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 import symbayes
-from benchmarks.timing import Row, per_call
+from benchmarks.timing import Row, side_by_side
 
 COMMAND = str(Path(sys.executable).with_name("symbayes"))
 
 
-def timed(*command: str) -> float:
-    return per_call(lambda: subprocess.run(command, check=True, capture_output=True), [()])
+def process(*command: str) -> Callable[[], Any]:
+    return lambda: subprocess.run(command, check=True, capture_output=True)
 
 
 def rows() -> Iterator[Row]:
     compileall.compile_dir(Path(symbayes.__file__).parent, quiet=1)  # as installing does, and did for the peers
-    sympy = timed(sys.executable, "-c", "import sympy")
-    pingouin = find_spec("pingouin") and timed(
-        sys.executable, "-c", "import pingouin; print(pingouin.bayesfactor_ttest(2.5, 30))"
-    )
-    yield Row(
-        "`symbayes test t`, whole process",
-        "Python with pingouin",
-        timed(COMMAND, "test", "t", "--at", "t = 2.5, n = 30"),
-        pingouin,
-        2,
-    )
-    derive = timed(
-        COMMAND, "derive", "k ~ Binomial(n, theta)", "--for", "theta ~ Beta(a, b)", "--against", "theta = 1/2"
-    )
-    yield Row("`symbayes derive`, whole process", "`import sympy`", derive, sympy, 1 / 2)
-    yield Row("`symbayes --help`", "`import sympy`", timed(COMMAND, "--help"), sympy, 3)
+    sympy = process(sys.executable, "-c", "import sympy")
+    pingouin = process(sys.executable, "-c", "import pingouin; print(pingouin.bayesfactor_ttest(2.5, 30))")
+    test = process(COMMAND, "test", "t", "--at", "t = 2.5, n = 30")
+    derive = process(COMMAND, "derive", "k ~ Binomial(n, p)", "--for", "p ~ Beta(a, b)", "--against", "p = 1/2")
+    for work, beside, ours, theirs, target in (
+        ("`symbayes test t`, whole process", "Python with pingouin", test, find_spec("pingouin") and pingouin, 2),
+        ("`symbayes derive`, whole process", "`import sympy`", derive, sympy, 1 / 2),
+        ("`symbayes --help`", "`import sympy`", process(COMMAND, "--help"), sympy, 3),
+    ):
+        yield Row(work, beside, *side_by_side(ours, theirs, [()], 5), target)

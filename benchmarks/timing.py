@@ -19,6 +19,16 @@ def per_call(work: Callable[..., Any], inputs: Sequence[tuple[Any, ...]], rounds
     return median(once(lambda: [work(*args) for args in inputs]) for _ in range(rounds)) / len(inputs)
 
 
+def side_by_side(
+    ours: Callable[..., Any], theirs: Callable[..., Any] | None, inputs: Sequence[tuple[Any, ...]], rounds: int = 7
+) -> tuple[float, float | None]:
+    """The same for two, in alternating rounds, so that a slow spell of the machine falls on both."""
+    if theirs is None:
+        return per_call(ours, inputs, rounds), None
+    times = [(per_call(ours, inputs, 1), per_call(theirs, inputs, 1)) for _ in range(rounds)]
+    return median(mine for mine, _ in times), median(peer for _, peer in times)
+
+
 def shown(seconds: float) -> str:
     unit, name = next((unit, name) for unit, name in ((1, "s"), (1e-3, "ms"), (1e-6, "µs"), (0, "")) if seconds >= unit)
     return f"{seconds / unit:.3g} {name}" if unit else f"{seconds * 1e6:.2f} µs"

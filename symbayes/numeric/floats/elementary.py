@@ -38,6 +38,10 @@ class Elementary(Writer):
         joint = " & " if proposition.every else " | "
         return f"({joint.join(map(self.truth, proposition.parts)) or proposition.every})"
 
+    def is_whole(self, expr: Expr) -> str:
+        code = self.value(expr).code
+        return f"({code} - floor({code}) == 0)"  # far quicker on arrays than a remainder, and false for infinity
+
     def value(self, expr: Expr) -> Term:
         if expr not in self._values:
             tabled = self.is_tabled(expr)

@@ -97,6 +97,7 @@ _ELEMENTARY: dict[str, Any] = {
     "log1p": np.log1p,
     "sqrt": np.sqrt,
     "fabs": np.abs,
+    "floor": np.floor,
     "atan": np.arctan,
     "where": np.where,
     "least": lambda *args: reduce(np.minimum, args),
@@ -131,7 +132,7 @@ def _scalar(function: Callable[..., float]) -> Callable[..., float]:
 
 
 SCALAR: dict[str, Any] = ARRAY | {
-    **{name: getattr(math, name) for name in ("exp", "log", "log1p", "sqrt", "fabs", "atan")},
+    **{name: getattr(math, name) for name in ("exp", "log", "log1p", "sqrt", "fabs", "floor", "atan")},
     "where": lambda condition, yes, no: yes if condition else no,
     "power": np.power,
     "least": min,

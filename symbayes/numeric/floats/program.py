@@ -36,7 +36,7 @@ def float_program(
 ) -> FloatProgram:
     module = Module(nonnegative, effort)
     body = Formula(module, arguments, tracked=True)
-    checks = [*map(body.truth, conditions), *(f"({body.value(x).code} % 1 == 0)" for x in integers)]
+    checks = [*map(body.truth, conditions), *map(body.is_whole, integers)]
     code, error = body.logarithm(expr)
     if isinstance(error, str) or error > 1e6:
         checks.append(f"({error} < LIMIT * (1 + abs({code})))")
