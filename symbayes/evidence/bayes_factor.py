@@ -1,6 +1,5 @@
 """A Bayes factor: a formula, with the values that it has been given so far."""
 
-import math
 from collections.abc import Callable, Collection, Mapping
 from copy import copy
 from dataclasses import replace
@@ -151,7 +150,7 @@ class BayesFactor(Displayed):
         kinds = (*values, *map(type, row))
         if shortcut := self._shortcuts.get(kinds):
             try:
-                if not math.isnan(result := shortcut(row)):
+                if (result := shortcut(row)) == result:  # not NaN
                     return float(result)
             except (TypeError, ValueError, ArithmeticError):
                 pass  # the full path says what is wrong

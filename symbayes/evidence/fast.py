@@ -69,7 +69,7 @@ class FastForm:
 
         def run(row: Collection[Any]) -> float:
             result = coarse.scalar(*map(float, row)) if coarse else math.nan
-            if math.isnan(result) and (fine := self._program(Effort.FINE_GRIDS)):
+            if result != result and (fine := self._program(Effort.FINE_GRIDS)):
                 return fine.scalar(*map(float, row))
             return result
 

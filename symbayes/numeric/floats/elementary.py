@@ -132,7 +132,10 @@ class Elementary(Writer):
         for term in self._grouped(expr.args, Add):
             minus = term.as_coeff_Mul()[0] == -1 and not term.is_number and not self.is_tabled(term)
             terms.append(-term if minus else term)
-            code += f"{'-' if minus else '+'}{self.value(terms[-1]).code}"
+            operand = self.value(terms[-1]).code
+            if term.is_number and self.grid is not None and all(x is term or self.varies(x) for x in expr.args):
+                operand = self.emit(f"asarray({operand})")  # or else NumPy converts it at each call
+            code += f"{'-' if minus else '+'}{operand}"
         total, values = self.emit(code.lstrip("+")), list(map(self.value, terms))
         errors = [value.error for value in values]
         if not self.tracked or errors == [0, 0]:

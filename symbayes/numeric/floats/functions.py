@@ -108,6 +108,7 @@ ARRAY: dict[str, Any] = _ELEMENTARY | {
     "ONE": 1.0,
     "PI": math.pi,
     "power": lambda base, exponent: np.exp(exponent * np.log(base)),  # quicker than np.power on large arrays
+    "asarray": np.asarray,
     "log_gamma": _log_gamma,
     "log_beta": special.betaln,
     "log_phi": special.log_ndtr,
