@@ -126,7 +126,7 @@ class Facts:
             return expr
         if isinstance(expr, fn.Binder):
             body, variable, *rest = expr.args
-            fresh = _stand_in(variable)
+            fresh = fn.stand_in(variable)
             body = self.resolve(body.xreplace({variable: fresh})).xreplace({fresh: variable})
             return expr.func(body, variable, *map(self.resolve, rest))
         args = [self.resolve(arg) for arg in expr.args]
@@ -188,7 +188,7 @@ class Facts:
 
     def _binder(self, expr: fn.Binder) -> int:
         body, variable, low, high = expr.args[:4]
-        fresh, is_open = _stand_in(variable), isinstance(expr, fn.Integral | fn.Supremum)
+        fresh, is_open = fn.stand_in(variable), isinstance(expr, fn.Integral | fn.Supremum)
         known = [Relation(self.at_values(r.difference), r.signs) for r in self.holding if isinstance(r, Relation)]
         inside = Facts([*known, *in_between(fresh, low, high, POSITIVE if is_open else NONNEGATIVE)], self.integers)
         signs, width = inside._sign(body.xreplace({variable: fresh})), self._sign(high - low)
@@ -220,11 +220,6 @@ class Facts:
                     return signs
         expanded = multiplied_out(expr)
         return self._sign(expanded) if expanded != expr else ANY
-
-
-def _stand_in(bound: Expr) -> Expr:
-    """A bound variable is not the free one of the same name, so no fact or value may apply to it."""
-    return sympy.Dummy(bound.name, real=True)
 
 
 def is_constant(expr: Expr) -> bool:

@@ -3,7 +3,7 @@
 import sympy
 from sympy import Expr, S
 
-from symbayes.algebra.calculus.continuity import is_undefined, may_jump
+from symbayes.algebra.calculus.continuity import may_jump
 from symbayes.algebra.calculus.extremes import interval, supremum
 from symbayes.algebra.calculus.limits import InDoubt
 from symbayes.algebra.facts import Facts
@@ -31,7 +31,7 @@ from symbayes.symbolic.logic import (
     involves,
     symbols_of,
 )
-from symbayes.symbolic.values import replace, replaced
+from symbayes.symbolic.values import is_undefined, replace, replaced
 from symbayes.syntax import Node
 
 _MOST_INTEGERS = 2000
@@ -68,8 +68,7 @@ def bound(scope: Scope, node: Node) -> Cases:
 def _check_that_they_occur(names: list[Node], body: Node, scope: Scope) -> None:
     model = scope.setting.specification
     trees = [body, *model.likelihood, *model.prior, *model.at.values()]
-    for loss in model.losses.values():
-        trees += map(scope.reader.expanded, [loss] if isinstance(loss, Node) else [*loss, *loss.values()])
+    trees += map(scope.reader.expanded, model.loss_trees())
     for name in names:
         if not any(name.text in tree.names() for tree in trees):
             raise name.error(f"{name.text} does not occur in the expression")

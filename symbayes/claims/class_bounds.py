@@ -6,7 +6,7 @@ from contextlib import suppress
 import sympy
 from sympy import Add, Expr
 
-from symbayes.algebra.calculus.continuity import continuity, is_undefined
+from symbayes.algebra.calculus.continuity import continuity
 from symbayes.algebra.calculus.derivatives import slope
 from symbayes.algebra.calculus.limits import end_value
 from symbayes.algebra.facts import Facts
@@ -31,7 +31,7 @@ from symbayes.symbolic.logic import (
     involves,
     rewritten,
 )
-from symbayes.symbolic.values import replace
+from symbayes.symbolic.values import is_undefined, replace
 
 
 def class_supremum(expr: Expr, defined: Proposition, facts: Facts, scope: Scope) -> Cases:

@@ -34,6 +34,7 @@ from symbayes.symbolic.logic import (
     all_of,
     compare,
     conjuncts,
+    differences,
     in_between,
     involves,
     relations,
@@ -168,7 +169,7 @@ def unknown_priors(expr: Expr, facts: Facts, scope: Scope) -> list[UnknownPrior]
 
 
 def priors_in(proposition: Proposition, facts: Facts, scope: Scope) -> list[UnknownPrior]:
-    return unknown_priors(sympy.Tuple(*(r.difference for r in relations(proposition))), facts, scope)
+    return unknown_priors(differences(proposition), facts, scope)
 
 
 def fresh_masses(count: int, signs: int, taken: set[str]) -> tuple[list[Expr], list[Proposition]]:

@@ -9,7 +9,6 @@ from sympy import Expr
 from symbayes.algebra.products import shortest
 from symbayes.algebra.proving.prover import follows
 from symbayes.claims.decide import decide
-from symbayes.claims.extended import finite_case
 from symbayes.claims.scope import Scope
 from symbayes.claims.statement import model_scope
 from symbayes.claims.verdict import Verdict
@@ -103,7 +102,7 @@ def decision(specification: Specification, seconds: float = DEFAULT_SECONDS) -> 
         raise InputError("a decision needs actions under [loss]")
     with time_limit(seconds):
         scope = model_scope(Setting(specification))
-        losses = {action: _value(f"expected_loss({action})", scope) for action in specification.losses}
+        losses = {action: scope.value_of(f"expected_loss({action})") for action in specification.losses}
         is_least = {a: all_of(compare(losses[a], "<=", other) for other in losses.values()) for a in losses}
         best = [action for action in losses if follows(is_least[action], scope.facts)]
         turns = [turn for actions in combinations(losses, 2) if (turn := _turn(actions, scope))]
@@ -124,11 +123,7 @@ def _turn(actions: tuple[str, str], scope: Scope) -> Turn | None:
     favoured = {POSITIVE: actions[0], NEGATIVE: actions[1]}.get(scope.facts.sign(scope.put(gain)))
     odds = shortest(-cost / gain)
     with suppress(Undefined):
-        prior, posterior = (_value(f"{kind}_odds({h}, {k})", scope) for kind in ("prior", "posterior"))
+        prior, posterior = (scope.value_of(f"{kind}_odds({h}, {k})") for kind in ("prior", "posterior"))
         formulas = odds, shortest(odds / (1 + odds)), shortest(odds / prior), posterior
         return Turn(actions, (h, k), favoured, *(for_sympy(formula, {}) for formula in formulas))
     return None
-
-
-def _value(formula: str, scope: Scope) -> Expr:
-    return finite_case(scope.cases(scope.reader.expanded(parse_one(formula))))[1]

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from sympy import Expr, S
 
-from symbayes.algebra.calculus.continuity import is_undefined
 from symbayes.algebra.calculus.limits import NoLimit, limit, sign_near
 from symbayes.algebra.facts import Facts
 from symbayes.algebra.products import tidy
@@ -24,7 +23,7 @@ from symbayes.symbolic.logic import (
     in_between,
     settled,
 )
-from symbayes.symbolic.values import replace, replaced
+from symbayes.symbolic.values import is_undefined, replace, replaced
 from symbayes.syntax import Node
 
 _MOST_SPLITS = 4  # one inside another

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-import sympy
-from sympy import Expr, S
+from sympy import Expr
 from sympy.core.function import AppliedUndef
 
 from symbayes.algebra.facts import Facts
@@ -20,12 +19,10 @@ from symbayes.model.specification import at_values
 from symbayes.symbolic.logic import (
     Proposition,
     all_of,
-    any_of,
-    compare,
     conjuncts,
+    differences,
     implies,
     involves,
-    relations,
     symbols_of,
 )
 from symbayes.symbolic.text import text
@@ -68,16 +65,13 @@ def as_assumed(hypothesis: Hypothesis, analysis: Analysis) -> Hypothesis:
 def _supports(prior: Prior) -> Iterator[tuple[Expr, Proposition]]:
     """The parameters whose values the prior fixes, as a class does not."""
     for x, draw in prior.draws.items():
-        if draw.shapes:
-            yield x, all_of([compare(x, ">="), compare(sum(draw.variables), "=", 1)])
-        elif all(law.kind != "class" for law in draw.laws):
-            parts = (compare(x, "=", law.low) if law.kind == "point" else all_of(law.support(x)) for law in draw.laws)
-            yield x, any_of(parts)
+        if draw.shapes or all(law.kind != "class" for law in draw.laws):
+            yield x, draw.support(x)
 
 
 def _places(assumed: Proposition, calls: Point, parameters: set[Expr]) -> Iterator[dict[Expr, Expr]]:
     """The values of the parameters at which the assumption speaks of one of the calls."""
-    for pattern in sympy.Tuple(*(S(r.difference) for r in relations(assumed))).atoms(AppliedUndef):
+    for pattern in differences(assumed).atoms(AppliedUndef):
         for call in (call for call in calls if call.func == pattern.func):
             place = {}
             for arg, value in zip(pattern.args, call.args, strict=False):

@@ -111,7 +111,7 @@ def _posterior_mean(scope: Scope, node: Node) -> Cases:
 
 
 def _largest(scope: Scope, node: Node, hypothesis: Hypothesis, among: list[Hypothesis]) -> Cases:
-    if not (hypothesis.likelihood or scope.setting.likelihood).statements:
+    if not scope.setting.likelihood_under(hypothesis).statements:
         raise node.error(f"{node.text} needs a likelihood")
     analysis = scope.analysis(among)
     cases = maximised(analysis, as_assumed(hypothesis, analysis), scope.record.relied)

@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 
 import sympy
-from sympy import Expr, S
+from sympy import Expr
 
 from symbayes.claims.scope import Scope
 from symbayes.symbolic.functions import Reduction, count, greatest, least, total
-from symbayes.symbolic.logic import Proposition, compare, involves, relations, symbols_of
+from symbayes.symbolic.logic import Proposition, compare, differences, involves, symbols_of
 from symbayes.symbolic.values import free_samples, replaced, substitute
 
 
 def about_samples(claim: Proposition, scope: Scope) -> Iterator[Proposition]:
-    statistics = sympy.Tuple(*(S(r.difference) for r in relations(claim))).atoms(Reduction)
+    statistics = differences(claim).atoms(Reduction)
     for x, length in scope.setting.likelihood.lengths.items():
         own = {node for node in statistics if node.args[0].free_symbols == {x} and not node.args[0].has(Reduction)}
         yield from _between_statistics(own, substitute(length, scope.values))

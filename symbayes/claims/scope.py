@@ -5,10 +5,8 @@ from dataclasses import dataclass, field, replace
 from functools import reduce
 from itertools import count
 
-import sympy
 from sympy import Expr, S
 
-from symbayes.algebra.calculus.continuity import is_undefined
 from symbayes.algebra.facts import Facts
 from symbayes.claims import extended
 from symbayes.claims.extended import Cases, Outcomes
@@ -24,10 +22,10 @@ from symbayes.model.prior import Prior
 from symbayes.model.reader import CONSTANTS, arguments
 from symbayes.model.specification import Setting, enforce
 from symbayes.numeric.exact import with_rationals
-from symbayes.symbolic.functions import Integral, symbol
+from symbayes.symbolic.functions import Integral, stand_in, symbol
 from symbayes.symbolic.logic import FALSE, TRUE, Proposition, all_of, any_of, conjuncts, mapped, symbols_of
-from symbayes.symbolic.values import Value, Values, replaced, substitute
-from symbayes.syntax import Node
+from symbayes.symbolic.values import Value, Values, is_undefined, replaced, substitute
+from symbayes.syntax import Node, parse_one
 
 _ARITHMETIC = ("sum", "product", "sign", "power")
 
@@ -160,6 +158,10 @@ class Scope:
         for defined in (p for p in inner.domain if symbols_of(p).isdisjoint(bound)):
             self.restrict(defined, node)
 
+    def value_of(self, formula: str) -> Expr:
+        """The finite value of a formula in the language, or its only one."""
+        return extended.finite_case(self.cases(self.reader.expanded(parse_one(formula))))[1]
+
     def analysis(self, hypotheses: Sequence[Hypothesis]) -> Analysis:
         parameters = self.setting.parameters(hypotheses)
         for prior in [*map(self.setting.prior_under, hypotheses)] or [self.setting.prior]:
@@ -261,7 +263,7 @@ class Scope:
 
     def _integrated(self, node: Integral, place: Node) -> Expr:
         body, x, low, high = node.args
-        fresh = sympy.Dummy(x.name, real=True)
+        fresh = stand_in(x)
         if self.facts.positive(low - high):
             return -self._integrated(Integral(body, x, high, low), place)
         if not self.facts.nonnegative(high - low):

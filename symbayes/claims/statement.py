@@ -211,5 +211,4 @@ def _trees(spec: Specification) -> Iterator[Node]:
     yield from (*spec.likelihood, *spec.prior, *spec.assume)
     for table in (spec.at, spec.defaults, spec.hypotheses, spec.definitions):
         yield from table.values()
-    for loss in spec.losses.values():
-        yield from [loss] if isinstance(loss, Node) else [*loss, *loss.values()]
+    yield from spec.loss_trees()

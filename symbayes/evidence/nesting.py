@@ -24,7 +24,6 @@ from symbayes.symbolic.logic import (
     Relation,
     all_of,
     any_of,
-    compare,
     connected,
     rewritten,
     symbols_of,
@@ -33,15 +32,8 @@ from symbayes.symbolic.logic import (
 
 def possible_values(analysis: Analysis) -> Proposition:
     """That the parameters lie in the prior's support, and that the assumptions about them hold."""
-    prior, parts = support(analysis, EVERYTHING), list[Proposition]()
-    for x, draw in prior.draws.items():
-        if draw.shapes:
-            parts += [compare(x, ">="), compare(sum(draw.variables), "=", 1)]
-        else:
-            supports = (
-                compare(x, "=", law.low) if law.kind == "point" else all_of(law.support(x)) for law in draw.laws
-            )
-            parts.append(any_of(supports))
+    prior = support(analysis, EVERYTHING)
+    parts = (draw.support(x) for x, draw in prior.draws.items())
     return all_of([*parts, prior.restriction, *analysis.pointwise])
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from dataclasses import replace as changed
 from functools import partial
 
-from sympy import Dummy, Expr, S
+from sympy import Expr, S
 
 from symbayes.algebra.solve import bounds
 from symbayes.errors import InputError, Undefined
@@ -19,7 +19,7 @@ from symbayes.model.laws import Condition, Law, class_members, parents_first, po
 from symbayes.model.likelihood import Likelihood
 from symbayes.model.prior import Draw, Prior, broken_stick
 from symbayes.symbolic.building import divide
-from symbayes.symbolic.functions import unused_symbol
+from symbayes.symbolic.functions import stand_in, unused_symbol
 from symbayes.symbolic.logic import (
     NONNEGATIVE,
     Proposition,
@@ -142,7 +142,7 @@ def _normaliser(law: Law, x: Expr, parents: dict[Expr, list[Law]], work: Work, q
     if total == 0:
         raise InputError(f"the density of {x} is zero throughout its range")
     work.recall()
-    return total.xreplace({x: Dummy(x.name, real=True)})  # an integral that is left does not vary with x
+    return total.xreplace({x: stand_in(x)})  # an integral that is left does not vary with x
 
 
 def natural_range(x: Expr, likelihood: Likelihood, work: Work) -> tuple[Expr, Expr]:

@@ -20,7 +20,7 @@ from symbayes.integrate.rules.ordered import as_own_distribution, finite_sum_sui
 from symbayes.integrate.substitutions import changes_of_variable, image, simplified
 from symbayes.integrate.work import Step, Work
 from symbayes.symbolic.building import call, divide, multiply, power
-from symbayes.symbolic.functions import Integral, Reduction, Sum, symbol
+from symbayes.symbolic.functions import Integral, Reduction, Sum, stand_in, symbol
 from symbayes.symbolic.logic import NEGATIVE, NONNEGATIVE, POSITIVE, Relation, all_of, in_between, symbols_of
 from symbayes.symbolic.text import text
 from symbayes.symbolic.values import replace
@@ -66,7 +66,7 @@ def as_typed(node: Integral, work: Work) -> Expr:
     """An integral in a user's formula: it is negative over a reversed range, and its variable is its own."""
     body, x, low, high = node.args
     if not x.is_Dummy:
-        body, x = replace(body, {x: (own := Dummy(x.name, real=True))}), own
+        body, x = replace(body, {x: (own := stand_in(x))}), own
     sides = ((1, low, high), (-1, high, low))
     return Add(*(sign * integral(body, x, a, b, work) for sign, a, b in sides if a is not oo and b is not -oo))
 
@@ -120,7 +120,7 @@ def _termwise(kernel: Kernel, inner: Work, work: Work, changes: int) -> Iterator
             term, index, first, last = factor.args
             around = sympy.Tuple(body, kernel.low, kernel.high).free_symbols | symbols_of(*work.facts.holding)
             if index in around | work.outer or index.name in work.facts.values:
-                term, index = replace(term, {index: (own := Dummy(index.name, real=True))}), own
+                term, index = replace(term, {index: (own := stand_in(index))}), own
             yield _summed(multiply(term, divide(body, factor)), index, first, last, kernel, work, changes)
             return
         if base.is_Add and count.is_Integer and 0 < count <= 4 and not _is_an_end(base, kernel):

@@ -19,7 +19,7 @@ from symbayes.symbolic.functions import Binder, Integral, Reduction
 from symbayes.symbolic.logic import NONZERO, POSITIVE, ZERO, Relation, all_of, symbols_of
 from symbayes.symbolic.rationals import as_fmpq
 from symbayes.symbolic.special import Special
-from symbayes.symbolic.values import replace
+from symbayes.symbolic.values import is_undefined, replace
 
 _SYMPY_SECONDS = 2.0
 _CHECKS = 5
@@ -60,7 +60,7 @@ def _require_convergence(node: Integral, kernel: Kernel, work: Work) -> None:
 
 def _leading(expr: Expr) -> tuple[Expr, Expr]:
     """The coefficient and power of W that dominate near zero; a negative power with coefficient zero if unknown."""
-    if replace(expr, {W: S.Zero}).has(S.NaN, S.ComplexInfinity):
+    if is_undefined(replace(expr, {W: S.Zero})):
         return expr.leadterm(W) if expr.is_rational_function(W) else (S.Zero, S.NegativeOne)
     return S.Zero, S.Zero
 

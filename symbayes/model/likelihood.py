@@ -9,7 +9,7 @@ from sympy import Expr, S
 from symbayes.model.laws import Condition, Law, distribution
 from symbayes.model.reader import Reader, indicator_of
 from symbayes.symbolic.building import call, multiply, power
-from symbayes.symbolic.functions import Integral, replicated
+from symbayes.symbolic.functions import Integral, replicated, stand_in
 from symbayes.symbolic.logic import NONNEGATIVE, TRUE, Proposition, Relation, all_of, any_of, compare
 from symbayes.symbolic.text import text
 from symbayes.symbolic.values import free_samples, replace
@@ -34,12 +34,7 @@ class Likelihood:
     @property
     def own_densities(self) -> list[tuple[Expr, Law]]:
         """Each that the user gave as a formula, in a variable of its own that stands for any possible datum."""
-        found = [
-            (x, sympy.Dummy(x.name, real=True), law)
-            for x, laws in self.laws.items()
-            for law in laws
-            if law.family == "Density"
-        ]
+        found = [(x, stand_in(x), law) for x, laws in self.laws.items() for law in laws if law.family == "Density"]
         return [(t, law.changed(partial(replace, replacements={x: t}))) for x, t, law in found]
 
     @cached_property
@@ -138,7 +133,7 @@ def _density(law: Law, x: Expr, granted: set[Relation]) -> Expr:
     density = multiply(law.weight, law.density, indicator_of(all_of(set(law.support(x)) - granted)))
     if law.family != "Density":
         return density
-    t = sympy.Dummy(x.name, real=True)
+    t = stand_in(x)
     return density / Integral(law.density.xreplace({x: t}), t, law.low, law.high)
 
 

@@ -11,7 +11,7 @@ from symbayes.errors import InputError
 from symbayes.model.laws import Condition, Law, distribution, named, point
 from symbayes.model.reader import Reader
 from symbayes.symbolic.functions import unused_symbol
-from symbayes.symbolic.logic import TRUE, Proposition, all_of, compare, conjuncts, symbols_of
+from symbayes.symbolic.logic import TRUE, Proposition, all_of, any_of, compare, conjuncts, symbols_of
 from symbayes.syntax import Node
 
 
@@ -30,6 +30,12 @@ class Draw:
     def parents(self) -> set[Expr]:
         used = {s for part in (*self.laws, *self.shapes) for s in part.free_symbols}
         return used - set(self.variables)
+
+    def support(self, x: Expr) -> Proposition:
+        """The values that it lets one of its variables take."""
+        if self.shapes:
+            return all_of([compare(x, ">="), compare(sum(self.variables), "=", 1)])
+        return any_of(compare(x, "=", law.low) if law.kind == "point" else all_of(law.support(x)) for law in self.laws)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Everything that a user states about one analysis, and the model that is read from it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
@@ -24,8 +24,8 @@ from symbayes.symbolic.logic import (
     Proposition,
     all_of,
     conjuncts,
+    differences,
     mapped,
-    relations,
     settled,
     symbols_of,
 )
@@ -55,6 +55,11 @@ class Specification:
 
     def with_values(self, values: Mapping[str, Node]) -> "Specification":
         return replace(self, at={**self.at, **values})
+
+    def loss_trees(self) -> Iterator[Node]:
+        """Every loss formula, and every hypothesis that a loss table names."""
+        for loss in self.losses.values():
+            yield from [loss] if isinstance(loss, Node) else [*loss, *loss.values()]
 
 
 class Setting:
@@ -150,7 +155,7 @@ def _margins(table: Any) -> dict[str, Any]:
 
 def at_values(proposition: Proposition, values: Values) -> Proposition:
     """The proposition with values put in. One about a listed sample is about each of its entries."""
-    lists = sympy.Tuple(*(S(r.difference) for r in relations(proposition)))
+    lists = differences(proposition)
     rows = entries(lists, values) if free_samples(lists) else None
     if rows is None:
         return mapped(proposition, lambda side: substitute(side, values))

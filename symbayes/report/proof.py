@@ -7,10 +7,10 @@ from sympy import Expr, S
 
 from symbayes.algebra.products import size
 from symbayes.algebra.proving import checker
-from symbayes.algebra.proving.checker import Certificate, Clash, Identity, Known, Split
+from symbayes.algebra.proving.checker import Certificate, Clash, Identity, Known, Split, slot_signs
 from symbayes.algebra.proving.encoding import Encoding
 from symbayes.algebra.proving.prover import Proof
-from symbayes.algebra.rational import coefficients, to_expr
+from symbayes.algebra.rational import coefficients, to_expr, used_variables
 from symbayes.report.document import Block, Inline, Math, bullets, equation, joined, listed, math, say
 from symbayes.report.formulas import displayed, fresh_symbols
 from symbayes.symbolic.layout import balanced
@@ -75,13 +75,9 @@ def _facts_used(encoding: Encoding, certificate: Certificate) -> list[str]:
     return sorted((used | encoding.forms.identities.keys()) - {""})
 
 
-def _slots_in(polynomial: Any) -> list[int]:
-    return [slot for slot, degree in enumerate(polynomial.degrees()) if degree > 0]
-
-
 def _indices(identity: Identity) -> list[int]:
     """Of the problem's polynomials that the identity uses."""
-    return [identity.slots[slot][0] for slot in _slots_in(identity.vanishing)]
+    return [identity.slots[slot][0] for slot in used_variables(identity.vanishing)]
 
 
 def _narrowed(known: Known, index: int, signs: int) -> Known:
@@ -154,8 +150,8 @@ class _Telling:
 
     def identity(self, identity: Identity, known: Known) -> list[Block]:
         """It is solved for its last slot where it can be."""
-        signs = [flipped(known.get(i, ANY)) if negated else known.get(i, ANY) for i, negated in identity.slots]
-        values = {slot: self.value(*identity.slots[slot]) for slot in _slots_in(identity.vanishing)}
+        signs = [slot_signs(slot, known) for slot in identity.slots]
+        values = {slot: self.value(*identity.slots[slot]) for slot in used_variables(identity.vanishing)}
         last = len(signs) - 1
         zeros = [slot for slot in values if signs[slot] == ZERO and slot != last]
         polynomial = identity.vanishing.subs(dict.fromkeys(zeros, 0)) if zeros else identity.vanishing
@@ -165,7 +161,7 @@ class _Telling:
         fresh = fresh_symbols("s", (x for value in values.values() for x in value.free_symbols))
         given: list[object] = [balanced(values[slot], ZERO) for slot in zeros]
         variables = [S.One] * len(signs)
-        for slot in _slots_in(polynomial):
+        for slot in used_variables(polynomial):
             variables[slot] = value = values[slot]
             if value.is_Add and not (slot == last and is_solvable and size(value) < _LARGEST):
                 variables[slot] = next(fresh)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from sympy import Expr, S
+from sympy import Expr
 
 from symbayes.algebra.facts import is_constant
 from symbayes.algebra.products import size
@@ -29,7 +29,7 @@ from symbayes.report.factor import step_blocks
 from symbayes.report.formulas import displayed
 from symbayes.report.proof import proof_blocks
 from symbayes.symbolic.functions import Expectation, Integral, Supremum, symbol
-from symbayes.symbolic.logic import Proposition, relations
+from symbayes.symbolic.logic import Proposition, involves
 from symbayes.syntax import Node, parse_one
 
 _MOST_QUANTITIES, _MOST_INTEGRALS, _MOST_BOUNDS, _MOST_EXCLUSIONS = 8, 4, 4, 6
@@ -81,7 +81,7 @@ def _peak(x: Expr, supremum: Supremum) -> list[Block]:
 
 
 def _exclusions(excluded: list[Proposition]) -> Block:
-    if any(S(relation.difference).has(Expectation) for part in excluded for relation in relations(part)):
+    if any(involves(part, Expectation) for part in excluded):
         return say("It says nothing of priors under which one of its quantities is undefined.")
     return say("It is undefined, and so says nothing, where ", *listed(excluded, "; or where ", _MOST_EXCLUSIONS), ".")
 

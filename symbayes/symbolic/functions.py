@@ -21,6 +21,11 @@ def unused_symbol(name: str, taken: Container[str]) -> Symbol:
     return symbol(name) if name not in taken else unused_symbol(f"{name}_", taken)
 
 
+def stand_in(bound: Symbol) -> Symbol:
+    """A bound variable is not the free one of the same name, so no fact or value may apply to it."""
+    return sympy.Dummy(bound.name, real=True)
+
+
 class Sample(Symbol):
     """A symbol that stands for a list. Inside `sum`, `prod`, `min` and `max` it is each entry in turn."""
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from sympy import Basic, S
+from sympy import Basic, S, Tuple
 from sympy.core.function import AppliedUndef
 
 NEGATIVE, ZERO, POSITIVE = 1, 2, 4
@@ -131,6 +131,11 @@ def relations(proposition: Proposition) -> Iterator[Relation]:
     else:
         for part in proposition.parts:
             yield from relations(part)
+
+
+def differences(proposition: Proposition) -> Tuple:
+    """Left minus right of every relation, as one node that can be searched."""
+    return Tuple(*(r.difference for r in relations(proposition)))
 
 
 def rewritten(proposition: Proposition, rewrite: Callable[[Relation], Proposition]) -> Proposition:

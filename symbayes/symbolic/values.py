@@ -4,13 +4,12 @@ from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any
 
-import sympy
 from flint import fmpz
 from sympy import Expr, Integer, Rational, S, Symbol
 
 from symbayes.errors import InputError
 from symbayes.symbolic.building import call, power, rebuilt
-from symbayes.symbolic.functions import Binder, Reduction, Sample
+from symbayes.symbolic.functions import Binder, Reduction, Sample, stand_in
 from symbayes.symbolic.logic import Proposition, mapped
 
 Value = Any  # an expression, or a tuple of values
@@ -53,7 +52,7 @@ def substitute(expr: Any, values: Values) -> Expr:
             inner = {name: value for name, value in values.items() if variable.is_Dummy or name != variable.name}
             used = [inner[s.name] for s in body.free_symbols if s.name in inner]
             if any(entry.has(variable) for value in used for entry in flatten(value)):
-                fresh = sympy.Dummy(variable.name, real=True)
+                fresh = stand_in(variable)
                 body, variable = body.xreplace({variable: fresh}), fresh
             return node.func(substitute(body, inner), variable, visit(low), visit(high), *rest)
         return _with_arguments(node, [visit(arg) for arg in node.args])
@@ -71,7 +70,7 @@ def replace(expr: Any, replacements: Mapping[Expr, Expr]) -> Expr:
             body, variable, *rest = node.args
             inner = {old: new for old, new in replacements.items() if old != variable}
             if any(old.is_Symbol and variable in S(new).free_symbols and body.has(old) for old, new in inner.items()):
-                fresh = sympy.Dummy(variable.name, real=True)
+                fresh = stand_in(variable)
                 body, variable = body.xreplace({variable: fresh}), fresh
             return _with_arguments(node, [replace(body, inner), variable, *map(visit, rest)])
         return _with_arguments(node, [visit(arg) for arg in node.args])
@@ -81,6 +80,11 @@ def replace(expr: Any, replacements: Mapping[Expr, Expr]) -> Expr:
 
 def replaced(proposition: Proposition, replacements: Mapping[Expr, Expr]) -> Proposition:
     return mapped(proposition, lambda side: replace(side, replacements))
+
+
+def is_undefined(expr: Expr) -> bool:
+    """Whether a substitution ran into 0/0 or a pole."""
+    return bool(expr.has(S.NaN, S.ComplexInfinity))
 
 
 def _with_arguments(node: Expr, args: list[Expr]) -> Expr:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import sympy
 from sympy import Expr, S, log
 
-from symbayes.algebra.calculus.continuity import is_smooth, is_undefined, may_jump
+from symbayes.algebra.calculus.continuity import is_smooth, may_jump
 from symbayes.algebra.calculus.derivatives import DERIVATIVES, GAMMAS, slope, with_gammas_cancelled
 from symbayes.algebra.calculus.limits import end_value
 from symbayes.algebra.facts import Facts, is_constant
@@ -46,7 +46,7 @@ from symbayes.symbolic.logic import (
     symbols_of,
 )
 from symbayes.symbolic.special import Special
-from symbayes.symbolic.values import replace, replaced
+from symbayes.symbolic.values import is_undefined, replace, replaced
 
 _DEEPEST = 3  # derivatives of derivatives
 _FEW_ROUNDS = 6  # of the search for values, once that for the whole claim has failed

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import sympy
-from sympy import Expr, S
+from sympy import Expr
 
 from symbayes.algebra.facts import Facts
 from symbayes.symbolic import functions as fn
@@ -63,8 +63,3 @@ def may_jump(expr: Expr, x: Expr, facts: Facts) -> bool:
     """Whether `expr` could have a finite value that its neighbours do not approach, as 0^x has at 0."""
     steps = any(node.has(x) for node in expr.atoms(fn.indicator, sympy.floor))
     return steps or not facts.positive(*(node.base for node in expr.atoms(sympy.Pow) if node.exp.has(x)))
-
-
-def is_undefined(expr: Expr) -> bool:
-    """Whether a substitution ran into 0/0 or a pole."""
-    return bool(expr.has(S.NaN, S.ComplexInfinity))

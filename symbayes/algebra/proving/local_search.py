@@ -24,6 +24,7 @@ from symbayes.symbolic.logic import (
     Proposition,
     Relation,
     conjuncts,
+    differences,
     relations,
     symbols_of,
     within,
@@ -49,7 +50,7 @@ class LocalSearch:
         for number, clause in enumerate(self.clauses):
             for unknown in symbols_of(clause):
                 self.affected[unknown].append(number)
-        sides = sympy.Tuple(*(r.difference for r in relations(proposition)))
+        sides = differences(proposition)
         numbers = {abs(n) for n in sides.atoms(Rational) if n and n.p.bit_length() + n.q.bit_length() < 3000}
         self.landmarks = [*map(as_fmpq, sorted(numbers)[:60]), fmpq(1)]
         self.totals = [total for clause in self.clauses if (total := self._total(clause))]

@@ -17,7 +17,7 @@ from symbayes.algebra.solve import solved
 from symbayes.errors import Unsupported
 from symbayes.numeric.digits import constant_signs
 from symbayes.symbolic.functions import Binder, Expectation, Reduction
-from symbayes.symbolic.logic import TRUE, ZERO, Proposition, relations, settled, symbols_of
+from symbayes.symbolic.logic import TRUE, ZERO, Proposition, differences, relations, settled, symbols_of
 from symbayes.symbolic.rationals import as_fmpq, as_rational
 from symbayes.symbolic.values import replace, replaced
 
@@ -30,7 +30,7 @@ class Witnesses:
 
     def __init__(self, proposition: Proposition, facts: Facts) -> None:
         self.proposition, self.facts = proposition, facts
-        sides = sympy.Tuple(*(r.difference for r in relations(proposition)))
+        sides = differences(proposition)
         whole_functions = any(node.args[0].has(AppliedUndef) for node in sides.atoms(Binder))
         self.possible = not whole_functions and not sides.has(Reduction, Expectation)
         calls = sorted(sides.atoms(AppliedUndef), key=sympy.default_sort_key)

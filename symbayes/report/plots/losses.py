@@ -6,14 +6,13 @@ from typing import Any
 import numpy as np
 
 from symbayes.algebra.facts import is_constant
-from symbayes.claims.bounds import finite_case
 from symbayes.claims.scope import Scope
 from symbayes.claims.statement import model_scope
 from symbayes.decision.losses import loss_table
 from symbayes.errors import InputError
 from symbayes.model.specification import Setting, Specification
 from symbayes.report.plots.canvas import COLOURS, as_float, label, new_axes
-from symbayes.syntax import Node, parse_one
+from symbayes.syntax import Node
 from symbayes.syntax.names import is_name
 from symbayes.syntax.writer import written
 
@@ -54,5 +53,5 @@ def _losses(scope: Scope, specification: Specification) -> tuple[list[str], dict
 
 
 def _posterior_odds(scope: Scope, first: str, second: str) -> float | None:
-    odds = finite_case(scope.cases(scope.reader.expanded(parse_one(f"posterior_odds({first}, {second})"))))[1]
+    odds = scope.value_of(f"posterior_odds({first}, {second})")
     return as_float(odds, "the posterior odds") if is_constant(odds) and odds.is_finite is not False else None
